@@ -1,0 +1,1 @@
+"""Readers, encoding, the network, its training loop and model files."""

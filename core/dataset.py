@@ -1,0 +1,44 @@
+"""Encoded examples, ready for a network."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Integers = NDArray[np.signedinteger[Any]]
+
+UNLABELLED = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """`inputs` is (rows, features), in the float type that the network computes in.
+
+    `labels` holds each row's index into `classes`, or UNLABELLED. `image_shape` is
+    (height, width, channels) where the file stated one.
+    """
+
+    inputs: Floats
+    labels: Integers
+    classes: tuple[str, ...]
+    image_shape: tuple[int, int, int] | None = None
+
+    def __len__(self) -> int:
+        return len(self.inputs)
+
+    def take(self, rows: Integers | slice) -> "Dataset":
+        """The given rows. A slice shares memory with this data set."""
+        return replace(self, inputs=self.inputs[rows], labels=self.labels[rows])
+
+    @cached_property
+    def digest(self) -> str:
+        """SHA-256 of everything that training can see."""
+        layout = (self.inputs.shape, self.inputs.dtype.name, self.classes, self.image_shape)
+        content = hashlib.sha256(repr(layout).encode())
+        content.update(np.ascontiguousarray(self.inputs).data)
+        content.update(np.ascontiguousarray(self.labels, dtype=np.int64).data)
+        return content.hexdigest()

@@ -1,0 +1,166 @@
+"""Every setting of a training run: the only home of their defaults, meanings and validation."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from .errors import NnetError
+
+MAX_EPOCHS = 10_000_000
+MAX_LAYERS = 100
+
+
+@dataclass(frozen=True)
+class Kind:
+    """The values that a setting accepts. `convert` takes a Python value or command-line text."""
+
+    expected: str
+    convert: Callable[[Any], Any]
+
+
+def _whole(low: int, high: int = 2**31 - 1) -> Kind:
+    def convert(value: Any) -> int:
+        number = int(value) if isinstance(value, str) else value
+        if isinstance(number, bool) or not isinstance(number, Integral):
+            raise TypeError
+        if not low <= int(number) <= high:
+            raise ValueError
+        return int(number)
+
+    return Kind(f"a whole number from {low} to {high:,}", convert)
+
+
+def _real(expected: str, allowed: Callable[[float], bool]) -> Kind:
+    def convert(value: Any) -> float:
+        if isinstance(value, bool) or not isinstance(value, str | Real):
+            raise TypeError
+        if not (math.isfinite(float(value)) and allowed(float(value))):
+            raise ValueError
+        return float(value)
+
+    return Kind(expected, convert)
+
+
+def _choice(*names: str) -> Kind:
+    return Kind(f"one of {', '.join(names)}", lambda value: names[names.index(str(value).lower())])
+
+
+def _sizes(value: Any) -> tuple[int, ...]:
+    if isinstance(value, str):
+        value = value.split(",")
+    sizes = tuple(map(_whole(0).convert, value if isinstance(value, Iterable) else [value]))
+    if sizes == (0,):
+        return ()
+    if 0 in sizes or len(sizes) > MAX_LAYERS:
+        raise ValueError
+    return sizes
+
+
+def _image_shape(value: Any) -> tuple[int, ...] | None:
+    if value is None:
+        return None
+    sizes = _sizes(value.lower().replace("x", ",") if isinstance(value, str) else value)
+    if len(sizes) not in (2, 3):
+        raise ValueError
+    return (*sizes, 1)[:3]
+
+
+POSITIVE = _real("a number above 0", lambda value: value > 0)
+NOT_NEGATIVE = _real("a number that is 0 or more", lambda value: value >= 0)
+FRACTION = _real("a number from 0 to below 1", lambda value: 0 <= value < 1)
+SIZES = Kind(f"0, or up to {MAX_LAYERS} positive whole numbers such as 256,128", _sizes)
+IMAGE_SHAPE = Kind("HEIGHTxWIDTH or HEIGHTxWIDTHxCHANNELS, such as 32x32x3", _image_shape)
+
+
+def _setting(default: Any, kind: Kind, meaning: str) -> Any:
+    return field(default=default, metadata={"kind": kind, "meaning": meaning})
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to build and train one network. The defaults are hw3's: on-line SGD on sigmoid units."""
+
+    hidden: tuple[int, ...] = _setting((20,), SIZES, "units in each hidden layer; 0 for none")
+    rate: float = _setting(0.1, POSITIVE, "learning rate")
+    epochs: int = _setting(100, _whole(1, MAX_EPOCHS), "passes over the training rows")
+    batch_size: int = _setting(1, _whole(1), "examples per update, whose gradients are averaged")
+    activation: str = _setting(
+        "sigmoid", _choice("sigmoid", "tanh", "relu"), "the hidden units' function"
+    )
+    output: str = _setting(
+        "auto",
+        _choice("auto", "softmax", "sigmoid-softmax"),
+        "auto is one sigmoid unit for two classes and softmax for more; "
+        "sigmoid-softmax applies softmax to sigmoid outputs",
+    )
+    init: str = _setting(
+        "auto",
+        _choice("auto", "small", "scaled"),
+        "starting weights: small is uniform within 0.01, scaled follows the layer's size, "
+        "and auto is small for hw3's networks only",
+    )
+    shuffle: str = _setting(
+        "once", _choice("once", "epoch", "never"), "when the training rows are shuffled"
+    )
+    momentum: float = _setting(0.0, FRACTION, "share of each step that carries into the next")
+    weight_decay: float = _setting(0.0, NOT_NEGATIVE, "L2 penalty on the weights, not the biases")
+    dropout: float = _setting(0.0, FRACTION, "share of dense hidden units silenced per example")
+    schedule: str = _setting(
+        "constant",
+        _choice("constant", "one-cycle"),
+        "one-cycle rises to the learning rate, then falls to zero",
+    )
+    holdout: float = _setting(
+        0.0, FRACTION, "share of training rows set aside to stop early and pick the best epoch"
+    )
+    patience: int = _setting(10, _whole(1), "epochs without hold-out progress before stopping")
+    conv: tuple[int, ...] = _setting(
+        (), SIZES, "channels of each convolution and 2x2 max-pool, ahead of the dense layers"
+    )
+    kernel_size: int = _setting(5, _whole(1), "side of each convolution's filters")
+    image_shape: tuple[int, int, int] | None = _setting(
+        None, IMAGE_SHAPE, "shape of the image in each row, channels last; square if not given"
+    )
+    affine: float = _setting(
+        0.0, FRACTION, "strength of random rotation, scaling, shear and shift; try 0.15"
+    )
+    elastic: float = _setting(
+        0.0, NOT_NEGATIVE, "standard deviation of random elastic displacement, in pixels; try 1"
+    )
+    seed: int = _setting(0, _whole(0, 2**32 - 1), "seed of every random choice")
+
+    def __post_init__(self) -> None:
+        for name in SETTINGS:
+            object.__setattr__(self, name, parse_setting(name, getattr(self, name)))
+        if self.rate * self.weight_decay >= 1:
+            raise NnetError("rate times weight_decay must be below 1, or each step erases it all")
+
+    @property
+    def distorts(self) -> bool:
+        return self.affine > 0 or self.elastic > 0
+
+
+SETTINGS = {setting.name: setting for setting in fields(Recipe)}
+
+HW3 = Recipe()
+HW5 = Recipe(hidden=(256,), rate=1.0, epochs=30, batch_size=10, shuffle="epoch")
+
+
+def parse_setting(name: str, value: object) -> Any:
+    """The canonical form of one setting's value, given as a Python value or as text."""
+    kind: Kind = SETTINGS[name].metadata["kind"]
+    try:
+        return kind.convert(value.tolist() if isinstance(value, np.ndarray) else value)
+    except (TypeError, ValueError, OverflowError):
+        raise NnetError(f"{name} must be {kind.expected}, not {value!r}") from None
+
+
+def format_setting(value: object) -> str:
+    """A value as it is typed on the command line: the inverse of `parse_setting`."""
+    if isinstance(value, tuple):
+        return ",".join(map(str, value)) or "0"
+    return f"{value:.12g}" if isinstance(value, float) else str(value)

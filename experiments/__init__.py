@@ -1,0 +1,1 @@
+"""The sweep runner, its cache, statistics and the three studies."""

@@ -1,0 +1,1 @@
+"""Figures, templates and PDF engines. This package reads results and never trains."""
