@@ -1,0 +1,175 @@
+"""The plots that several reports need. Each returns a Figure that is drawn later, in our style."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure as Canvas
+
+from ..core.dataset import Floats, Integers
+from ..core.recipe import format_setting
+from ..experiments.statistics import Roc, spread
+from .figures import TEXT_WIDTH, Figure, label, line_style
+from .wording import number
+
+Scale = Literal["linear", "log", "categorical"]
+
+MAX_MARKED_POINTS = 12
+MAX_LEGEND_INSIDE = 4
+MAX_ANNOTATED_CLASSES = 30
+SLANTED: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """Error rates from 0 to 1: a mean and a standard deviation per point. NaN leaves a gap."""
+
+    name: str
+    mean: Sequence[float] | Floats
+    spread: Sequence[float] | Floats
+
+    @classmethod
+    def of(cls, name: str, samples: Sequence[Sequence[float]] | Floats) -> "Series":
+        """From each point's repeated measurements, of which there may be none."""
+        means = [float(np.mean(sample)) if len(sample) else np.nan for sample in samples]
+        return cls(name, means, [spread(sample) for sample in samples])
+
+
+def error_plot(
+    name: str,
+    setting: str,
+    values: Sequence[Any],
+    series: Sequence[Series],
+    scale: Scale = "log",
+    title: str = "",
+    top: float | None = None,
+    size: tuple[float, float] = (4.8, 2.7),
+) -> Figure:
+    """Error against the `values` of a `setting`. `top` fixes the error axis at 0 to that rate."""
+
+    def draw(canvas: Canvas) -> None:
+        axes = canvas.subplots()
+        x = _setting_axis(axes, values, scale)
+        lines = [_draw_series(axes, x, one, index, scale) for index, one in enumerate(series)]
+        axes.set(xlabel=label(setting, 70), ylabel="Error (%)", title=label(title, 70))
+        axes.set_ylim(0 if top else max(0, axes.get_ylim()[0]), 100 * top if top else None)
+        legend(axes, lines, [label(one.name) for one in series])
+
+    rows = [
+        (one.name, format_setting(value), mean, deviation)
+        for one in series
+        for value, mean, deviation in zip(values, one.mean, one.spread, strict=True)
+    ]
+    return Figure(name, draw, ("series", setting, "mean_error", "sd_error"), rows, size)
+
+
+def _setting_axis(axes: Axes, values: Sequence[Any], scale: Scale) -> Floats:
+    """Set up the horizontal axis, and return where each value lies on it."""
+    x = np.array(range(len(values)) if scale == "categorical" else values, dtype=float)
+    if scale == "log":
+        axes.set_xscale("log")
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.minorticks_off()
+    if scale == "categorical":
+        axes.set_xlim(-0.5, len(values) - 0.5)
+    if scale == "categorical" or len(values) <= MAX_MARKED_POINTS:
+        names = [label(format_setting(value), 16) for value in values]
+        crowded = len(names) * max(map(len, names), default=0) > 60
+        axes.set_xticks(x, names, **(SLANTED if crowded else {}))
+    return x
+
+
+def _draw_series(axes: Axes, x: Floats, series: Series, index: int, scale: Scale) -> Artist:
+    """Markers with error bars for a few points; a line in a band for many."""
+    mean, reach = 100 * np.asarray(series.mean), 100 * np.asarray(series.spread)
+    marked = len(x) <= MAX_MARKED_POINTS or scale == "categorical"
+    style = line_style(index, marked)
+    if not marked:
+        axes.fill_between(x, mean - reach, mean + reach, color=style["color"], alpha=0.15, lw=0)
+    else:
+        axes.errorbar(x, mean, reach, fmt="none", color=style["color"], elinewidth=0.7, capsize=2.5)
+    return axes.plot(x, mean, markerfacecolor="white" if index % 2 else None, **style)[0]
+
+
+def legend(axes: Axes, lines: Sequence[Artist], names: Sequence[str], where: Any = "best") -> None:
+    """A legend, beside the axes if it is long.
+
+    Lines and names are passed in because matplotlib's own search skips names that start with _.
+    """
+    if len(lines) > MAX_LEGEND_INSIDE:
+        axes.legend(lines, names, loc="center left", bbox_to_anchor=(1.02, 0.5), labelspacing=0.3)
+    elif lines:
+        axes.legend(lines, names, loc=where)
+
+
+def roc_plot(name: str, curves: Mapping[str, Roc], title: str = "") -> Figure:
+    """Unsmoothed ROC curves, each named in the legend with its area."""
+
+    def draw(canvas: Canvas) -> None:
+        axes = canvas.subplots()
+        axes.plot([0, 1], [0, 1], color="0.65", linewidth=0.6)
+        lines = [
+            axes.plot(c.false_positive_rate, c.true_positive_rate, **line_style(index, False))[0]
+            for index, c in enumerate(curves.values())
+        ]
+        axes.set(xlabel="False positive rate", ylabel="True positive rate", title=label(title, 44))
+        axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), aspect="equal")
+        names = [f"{label(key, 20)} (AUC {number(c.auc.value, 3)})" for key, c in curves.items()]
+        legend(axes, lines, names, "lower right")
+
+    header = ("curve", "threshold", "false_positive_rate", "true_positive_rate")
+    rows = [
+        (key, *point)
+        for key, c in curves.items()
+        for point in zip(c.thresholds, c.false_positive_rate, c.true_positive_rate, strict=True)
+    ]
+    crowded = len(curves) > MAX_LEGEND_INSIDE
+    size = (TEXT_WIDTH, max(3.4, 0.16 * len(curves))) if crowded else (3.05, 3.05)
+    return Figure(name, draw, header, rows, size)
+
+
+def confusion_plot(name: str, counts: Integers, classes: Sequence[str]) -> Figure:
+    """`counts[true, predicted]`, shaded by share of the true class so that rare classes show."""
+    row_names, column_names = _class_labels(classes)
+    margin = 0.9 + 0.06 * max(map(len, row_names))
+    side = min(TEXT_WIDTH - margin - 0.4, 1.1 + 0.26 * len(classes))
+    cell_points = 72 * side / len(classes)
+    widest = max(map(len, column_names))
+    slanted = 5 * widest > cell_points and widest > 3
+
+    def draw(canvas: Canvas) -> None:
+        axes = canvas.subplots()
+        shares = 100 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        image = axes.imshow(shares, vmin=0, vmax=100, interpolation="none", aspect="auto")
+        canvas.colorbar(image, label="Share of the true class (%)", shrink=0.7, aspect=30)
+        axes.set_xticks(range(len(classes)), column_names, **(SLANTED if slanted else {}))
+        axes.set_yticks(range(len(classes)), row_names)
+        axes.tick_params(length=0, labelsize=min(8, 0.6 * cell_points))
+        axes.set(xlabel="Predicted class", ylabel="True class")
+        axes.grid(False)
+        if len(classes) <= MAX_ANNOTATED_CLASSES:
+            _write_counts(axes, counts, shares, cell_points)
+
+    rows = [(classes[i], classes[j], count) for (i, j), count in np.ndenumerate(counts)]
+    size = (side + margin + 0.4, side + 0.45 + (0.045 * widest if slanted else 0))
+    return Figure(name, draw, ("true", "predicted", "count"), rows, size)
+
+
+def _class_labels(classes: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Labels for the rows and the columns. Numbers stand in where names would crowd or coincide."""
+    names = [label(name, 24) for name in classes]
+    if len(set(names)) == len(names) and len(names) * max(map(len, names)) <= 150:
+        return names, names
+    numbers = [str(place) for place in range(1, len(names) + 1)]
+    return [f"{name} ({place})" for name, place in zip(names, numbers, strict=True)], numbers
+
+
+def _write_counts(axes: Axes, counts: Integers, shares: Floats, cell_points: float) -> None:
+    size = min(8, 1.35 * cell_points / max(2, len(str(counts.max()))))
+    for row, column in np.argwhere(counts):
+        colour = "white" if shares[row, column] > 60 else "black"
+        text = str(counts[row, column])
+        axes.text(column, row, text, ha="center", va="center", size=size, c=colour, in_layout=False)

@@ -1,0 +1,48 @@
+// Pandoc's template for the default engine. It mirrors the page that preamble.tex sets up.
+#set document(date: none$if(title)$, title: [$title$]$endif$)
+#set page(paper: "us-letter", margin: (x: 1.1in, y: 1in), numbering: "1")
+#set text(font: ("New Computer Modern", "DejaVu Sans"), size: 11pt, lang: "en")
+#set par(justify: true, leading: 0.56em, spacing: 1.1em)
+#set smartquote(enabled: true)
+#show raw: set text(font: ("DejaVu Sans Mono", "DejaVu Sans"), size: 1.05em)
+
+#set heading(numbering: "1.1")
+#show heading.where(level: 1): set text(size: 14.4pt)
+#show heading.where(level: 2): set text(size: 12pt)
+#show heading: it => block(sticky: true, above: 1.6em, below: 1em, {
+  if it.numbering != none { counter(heading).display(it.numbering); h(1em) }
+  it.body
+})
+#set list(indent: 1em, spacing: 0.9em)
+#set enum(indent: 1em, spacing: 0.9em)
+#set ref(supplement: none)
+
+#show figure: set block(above: 1.4em, below: 1.4em)
+#show figure.where(kind: table): set figure.caption(position: top)
+#show figure.caption: it => block(sticky: it.position == top, above: 0pt, below: 0pt, {
+  set text(size: 10pt)
+  align(left)[*#it.supplement #context it.counter.display(it.numbering):* #it.body]
+})
+#set table(inset: (x: 6pt, y: 3.5pt), stroke: none)
+#set table.hline(stroke: 0.5pt)
+#show table: set text(size: 10pt, hyphenate: false)
+#show table: set par(justify: false)
+#show table: block.with(stroke: (y: 0.8pt), inset: (y: 1.5pt), above: 0pt, below: 0pt)
+#let horizontalrule = line(length: 100%, stroke: 0.5pt)
+
+$if(title)$
+#align(center, block(above: 2em, below: 2.4em, {
+  set par(justify: false)
+  text(size: 17pt, hyphenate: false)[$title$]
+$for(author)$
+  block(above: 1.6em, text(size: 12pt)[$author$])
+$endfor$
+}))
+$endif$
+
+$if(abstract)$
+#align(center, text(size: 10pt)[*Abstract*])
+#pad(x: 2.5em, text(size: 10pt)[$abstract$])
+$endif$
+
+$body$
