@@ -29,6 +29,8 @@
 #show table: set par(justify: false)
 #show table: block.with(stroke: (y: 0.8pt), inset: (y: 1.5pt), above: 0pt, below: 0pt)
 #let horizontalrule = line(length: 100%, stroke: 0.5pt)
+// An empty box lets a long word break just as well, and is not copied along with the text.
+#show "\u{200B}": box()
 
 $if(title)$
 #align(center, block(above: 2em, below: 2.4em, {
