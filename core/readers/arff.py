@@ -27,7 +27,7 @@ class ArffSheet:
     def column(self, index: int) -> Column:
         declared, values = self.declarations[index], self.matrix[index]
         if declared.kind == "numeric":
-            return Column(declared.name, values.copy())
+            return Column(declared.name, values)
         if declared.kind != "nominal":
             content = "dates" if declared.kind == "date" else "free text"
             raise unusable(self.source, declared.name, f"it holds {content}")

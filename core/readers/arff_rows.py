@@ -6,14 +6,14 @@ rows take a short cut through NumPy's parser, which gives the same values or giv
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from .. import limits
 from ..dataset import Floats
-from .arff_header import BRACES, VALUE, Declaration, Header, LineError, tokenise, unquote
+from .arff_header import BRACES, TOKEN, VALUE, Declaration, Header, LineError, tokenise, unquote
 from .messages import counted, listed, quoted
 from .source import text_blocks
 
@@ -31,11 +31,13 @@ def read_rows(source: str, text: str, header: Header) -> Floats:
     matrix = np.empty((parser.width, capacity))
     filled, first_line = 0, header.data_line
     for block in text_blocks(text, header.data_offset):
-        rows = parser.plain_rows(block)
-        if rows is None:
-            rows = parser.any_rows(source, block, first_line)
-        matrix[:, filled : filled + len(rows)] = rows.T
-        filled += len(rows)
+        if (rows := parser.plain_rows(block)) is not None:
+            matrix[:, filled : filled + len(rows)] = rows.T
+            filled += len(rows)
+        else:
+            for row in parser.any_rows(source, block, first_line):
+                matrix[:, filled] = row
+                filled += 1
         first_line += block.count("\n") + 1
     return matrix[:, :filled]
 
@@ -99,6 +101,8 @@ def _converter(declaration: Declaration) -> Callable[[str], float]:
 
 
 class RowParser:
+    """Turns blocks of lines into rows under one header's declarations."""
+
     def __init__(self, declarations: Sequence[Declaration]) -> None:
         self.width = len(declarations)
         self.converters = [_converter(declaration) for declaration in declarations]
@@ -130,15 +134,13 @@ class RowParser:
         wrong = np.isinf(rows) if marked else ~np.isfinite(rows) & self.numeric
         return None if wrong.any() else rows
 
-    def any_rows(self, source: str, block: str, first_line: int) -> Floats:
-        rows = []
+    def any_rows(self, source: str, block: str, first_line: int) -> Iterator[Floats | list[float]]:
         for number, line in enumerate(block.split("\n"), first_line):
             try:
                 if line and (tokens := tokenise(line)):
-                    rows.append(self._row(line, tokens))
+                    yield self._row(line, tokens)
             except LineError as error:
                 raise error.at(source, number) from None
-        return np.array(rows).reshape(-1, self.width)
 
     def _row(self, line: str, tokens: list[str]) -> Floats | list[float]:
         if len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}":
@@ -150,7 +152,7 @@ class RowParser:
         return self._sparse_row(values) if sparse else self._dense_row(line, values)
 
     def _dense_row(self, line: str, tokens: list[str]) -> list[float]:
-        if EMPTY_FIELD.search(line) and EMPTY_FIELD.search(VALUE.sub("x", line).partition("%")[0]):
+        if EMPTY_FIELD.search(line) and EMPTY_FIELD.search(TOKEN.sub("x", line)):
             raise LineError(f"a value is left empty in {quoted(line)}; write ? if it is missing")
         if len(tokens) != self.width:
             raise LineError(

@@ -1,5 +1,6 @@
 """Categories and classes: which spellings mean the same, and how two files' lists line up."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
@@ -13,6 +14,7 @@ from .messages import counted, fault, listed, place
 from .numerals import format_number, plain_number
 
 INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\xad"))
+DECIMAL_COMMA = re.compile(r",(?=\d\d?$)")
 
 
 def tidy(text: str) -> str:
@@ -21,9 +23,9 @@ def tidy(text: str) -> str:
 
 
 def loose(text: str) -> str:
-    """A key shared by spellings that differ in case, spacing, Unicode form or number format."""
-    key = unicodedata.normalize("NFKC", tidy(text)).casefold()
-    number = plain_number(key)
+    """A key that ignores case, spacing, Unicode form, a final full stop and number format."""
+    key = unicodedata.normalize("NFKC", tidy(text)).casefold().removesuffix(".")
+    number = plain_number(DECIMAL_COMMA.sub(".", key))
     # Long codes, such as serial numbers, differ in digits that a float drops.
     return format_number(number) if number is not None and abs(number) < 1e15 else key
 

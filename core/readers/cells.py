@@ -23,11 +23,15 @@ NO_VALUE = frozenset(["", "?", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan"
 NO_NUMBER = NO_VALUE | {"none", "nil", "missing", "-nan", ".", "-", "--", "\u2013", "\u2014"}
 """Among numbers these mean a gap. Among words, "none" and "-" are categories like any other."""
 NOT_PLAIN = re.compile(r"[^-+0-9.eE \0]")
-MOST_MIXED_LEVELS = 12
+MOST_LEVELS = 12
 
 
 def is_gap(cell: str) -> bool:
     return tidy(cell).lower() in NO_NUMBER
+
+
+def _is_no_value(label: str) -> bool:
+    return label.lower() in NO_VALUE and label != "Na"  # Sodium.
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +60,8 @@ class Cells:
             text: n for text, n in self.counts.items() if not (is_number(text) or is_gap(text))
         }
         numbers = [n for text, n in self.counts.items() if text not in words and not is_gap(text)]
-        if sum(words.values()) > sum(numbers):
+        # A few words among many different numbers are placeholders, however often they occur.
+        if sum(words.values()) > sum(numbers) and len(numbers) <= max(len(words), MOST_LEVELS):
             return self.labels()
         if words and self._are_levels(words):
             notices.warning(
@@ -69,7 +74,7 @@ class Cells:
     def _are_levels(self, words: dict[str, int]) -> bool:
         """Whether this is a short scale such as 2, 3, 4, 5more. Typos do not repeat so often."""
         often = max(3, len(self.texts) / 20)
-        return len(self.counts) <= MOST_MIXED_LEVELS and min(words.values()) >= often
+        return len(self.counts) <= MOST_LEVELS and min(words.values()) >= often
 
     def numbers(self) -> Column:
         values = self._plain_numbers()
@@ -119,7 +124,7 @@ class Cells:
         spelled = {text: tidy(text) for text in self.counts}
         counts = Counter[str]()
         for text, label in spelled.items():
-            if label in known or label.lower() not in NO_VALUE or label == "Na":
+            if label in known or not _is_no_value(label):
                 counts[label] += self.counts[text]
         merged = self._merged(counts, known)
         categories = in_order(set(merged.values()))

@@ -6,15 +6,17 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
+from ..errors import notices
 from ..limits import check_size
 from ..table import Column
 from .categories import tidy
-from .cells import SEPARATOR, Cells
+from .cells import SEPARATOR, Cells, is_gap
 from .layout import SAMPLE_ROWS, Row, filled_width, find_delimiter, find_start, numbered_rows
-from .messages import counted, fault, quoted
+from .messages import counted, fault, place, quoted
+from .numerals import is_number
 from .screening import check_input
 
-BATCH_ROWS = 256
+BATCH_CELLS = 10_000
 SAMPLE_CELLS = 100_000
 # A mark that cannot be grouping digits, since it does not sit between 1 to 3 digits and 3 more.
 DECIMAL_MARKS = {
@@ -66,10 +68,13 @@ def read_csv(source: str, text: str, expected: Collection[str] = ()) -> CsvSheet
     rows = numbered_rows(source, text, delimiter)
     opening = _opening(source, rows)
     start, has_header = find_start([row for _, row in opening], expected)
-    top = opening[start][1]
+    top_line, top = opening[start]
+    _mention_doubt(place(source, top_line), top, has_header)
     width = max(filled_width(row) for _, row in opening[start:] if len(row) <= len(top))
-    header = top if has_header else None
-    body = (entry for entry in chain(opening[start:], rows) if entry[1] != header)
+    # Files joined end to end repeat their header, but a row of numbers may simply recur.
+    repeated = top if has_header and not all(map(is_number, top)) else None
+    below = chain(opening[start + has_header :], rows)
+    body = (entry for entry in below if entry[1] != repeated)
     columns, lines = _gather(source, body, width, delimiter)
     names = [tidy(name) for name in top[:width]] if has_header else [""] * width
     # Spreadsheets save their empty margins too. Without a header, position is all a column has.
@@ -81,6 +86,13 @@ def read_csv(source: str, text: str, expected: Collection[str] = ()) -> CsvSheet
         lines,
         _decimal_mark(columns),
     )
+
+
+def _mention_doubt(where: str, top: Row, has_header: bool) -> None:
+    if has_header and any(map(is_number, top)):
+        notices.warning(f"{where}: read as the header, although it holds numbers")
+    elif not has_header and not all(is_number(cell) or is_gap(cell) for cell in top):
+        notices.warning(f"{where}: read as data, since it does not look like a header")
 
 
 def _opening(source: str, rows: Iterator[tuple[int, Row]]) -> list[tuple[int, Row]]:
@@ -103,7 +115,7 @@ def _gather(
     """Each column's cells, joined, and each row's line number."""
     pieces: list[list[str]] = [[] for _ in range(width)]
     lines = array("i")
-    while batch := list(islice(rows, BATCH_ROWS if width < 4096 else 16)):
+    while batch := list(islice(rows, max(16, BATCH_CELLS // width))):
         for line, row in batch:
             if len(row) != width and (len(row) < width or filled_width(row) > width):
                 found = f"{counted(len(row), 'cell')} for {counted(width, 'column')}"

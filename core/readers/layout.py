@@ -10,7 +10,7 @@ from ..errors import NnetError
 from .categories import loose, tidy
 from .cells import is_gap
 from .messages import fault
-from .numerals import is_number
+from .numerals import is_number, plain_number
 from .source import BLOCK_SIZE, text_lines
 
 Row = list[str]
@@ -80,9 +80,9 @@ def _is_header(top: Row, below: Sequence[Row], expected: Collection[str]) -> boo
     """Whether the cells of `top` are, on the whole, unlike those beneath them."""
     names = [tidy(cell) for cell in top[: filled_width(top)]]
     keys = set(map(loose, expected))
-    if 2 * sum(loose(name) in keys for name in names) > len(names):
+    if 2 * sum(loose(name) in keys and not is_number(name) for name in names) > len(names):
         return True
-    if len(names) > 3 and names == [str(index) for index in range(len(names))]:
+    if len(names) > 2 and names == [str(index) for index in range(len(names))]:
         return True  # The column names that pandas gives to a bare matrix.
     below = [row for row in below if row != top]
     if not below:
@@ -94,7 +94,7 @@ def _is_header(top: Row, below: Sequence[Row], expected: Collection[str]) -> boo
     ]
     if all(fits):
         return False
-    return 2 * sum(fits) <= len(fits) or _are_numbered_names(names)
+    return 2 * sum(fits) <= len(fits) or (not fits[-1] and _are_numbered_names(names))
 
 
 def _fits(cell: str, column: list[str]) -> bool:
@@ -104,9 +104,6 @@ def _fits(cell: str, column: list[str]) -> bool:
 
 
 def _are_numbered_names(names: list[str]) -> bool:
-    """Whether the numbers rise evenly, as in the header 2019, 2020, 2021, class."""
-    numbers = [name for name in names if is_number(name)]
-    if not all(name.isdecimal() and len(name) < 10 for name in numbers):
-        return False
-    steps = {int(later) - int(earlier) for earlier, later in pairwise(numbers)}
-    return len(steps) == 1 and min(steps) > 0
+    """Whether rising numbers lead up to a word, as in the header 2019, 2020, 2021, class."""
+    numbers = [number for name in names if (number := plain_number(name)) is not None]
+    return len(numbers) > 1 and all(earlier < later for earlier, later in pairwise(numbers))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import dropwhile
 
 import numpy as np
 
@@ -10,10 +11,12 @@ from ..dataset import Floats
 from ..limits import check_size
 from .messages import counted, fault, quoted
 from .numerals import plain_number
-from .source import whole_lines
+from .source import whole_lines, with_lf
 
 LARGEST = float(np.finfo(np.float32).max)
 FIXED_CELL = re.compile(rb"([0-9]{1,3})\.([0-9]{1,6}),")
+NUMBER_START = re.compile(r"""[ "']*+(?:[-+.]*+\d|-?(?:nan|inf)\b)""")
+LF = ord("\n")
 PADDING = " \t,;"
 
 
@@ -40,8 +43,7 @@ def read_pixels(source: str, chunks: Iterable[bytes]) -> Floats:
 def _text(source: str, block: bytes) -> str:
     if b"\0" in block:
         raise fault(source, "this is neither IDX nor CSV in ASCII or UTF-8")
-    text = block.decode("utf-8-sig", "replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return with_lf(block.decode("utf-8-sig", "replace"))
 
 
 def _fixed_width(block: bytes) -> Floats | None:
@@ -53,7 +55,7 @@ def _fixed_width(block: bytes) -> Floats | None:
     cells = np.frombuffer(block, np.uint8).reshape(-1, length // size, size)
     *places, ends = np.ascontiguousarray(cells.transpose(2, 0, 1))
     marks = places.pop(point)
-    if (marks != ord(".")).any() or (ends[:, :-1] != ord(",")).any() or (ends[:, -1] != 10).any():
+    if (marks != ord(".")).any() or (ends[:, :-1] != ord(",")).any() or (ends[:, -1] != LF).any():
         return None
     whole = np.zeros(marks.shape, np.int32)
     for place in places:
@@ -62,14 +64,14 @@ def _fixed_width(block: bytes) -> Floats | None:
             return None
         whole *= 10
         whole += digits
-    return (whole / 10 ** len(first[2])).astype(np.float32)
+    return np.asarray(whole / 10 ** len(first[2]), np.float32)
 
 
 def _free_form(source: str, lines: list[str], first_line: int, width: int) -> Floats:
     """The rows of one block. `width` is 0 until the file's first row has set it."""
     rows = {n: row for n, line in enumerate(lines, first_line) if (row := line.rstrip(PADDING))}
-    while not width and rows and _is_heading(rows[number := next(iter(rows))]):
-        del rows[number]
+    if not width:
+        rows = dict(dropwhile(lambda entry: _is_heading(entry[1]), rows.items()))
     if not rows:
         return np.empty((0, width), np.float32)
     top = next(iter(rows.values()))
@@ -90,7 +92,9 @@ def _free_form(source: str, lines: list[str], first_line: int, width: int) -> Fl
 def _is_heading(row: str) -> bool:
     """Whether this is a title or a header, rather than an image with a fault."""
     cells = re.split(r"[,;\t]", row.lower())
-    return not any(re.match(r"""[ "']*+(?:[-+.]*+\d|-?(?:nan|inf)\b)""", cell) for cell in cells)
+    if len(cells) > 9 and cells == [str(index) for index in range(len(cells))]:
+        return True  # The column names that pandas gives to a bare matrix.
+    return not any(map(NUMBER_START.match, cells))
 
 
 def _row(source: str, line: int, cells: list[str], width: int) -> list[float]:

@@ -1,6 +1,7 @@
 """A file's content, decompressed and within the limits. Read once, so a pipe will do."""
 
 import gzip
+import math
 import os
 import zlib
 from collections.abc import Iterable, Iterator
@@ -89,11 +90,19 @@ def decode(source: str, chunks: Iterable[bytes]) -> str:
     match = charset_normalizer.from_bytes(
         b"".join(whole_lines(source, chunks)),
         cp_isolation=["utf_8", "utf_16", "cp1252"],
-        threshold=1.0,
+        # Judged on how natural it looks, valid UTF-8 can lose to Windows-1252. With a sample
+        # of one character, the first encoding that can decode the whole content wins.
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
         preemptive_behaviour=False,
     ).best()
     if match is None or "\0" in (text := str(match)):
         raise fault(source, "this is not text in UTF-8, UTF-16 or Windows-1252")
+    return with_lf(text)
+
+
+def with_lf(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 

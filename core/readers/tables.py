@@ -64,7 +64,8 @@ def read_test_table(path: FilePath, schema: Schema) -> Table:
     sheet = _read_sheet(path, schema.header)
     positions = _positions(sheet, schema)
     columns = tuple(_input_like(sheet, positions[each.name], each) for each in schema.attributes)
-    target = schema.target and _target_like(sheet, positions.get(schema.target.name), schema.target)
+    trained = schema.target
+    target = _target_like(sheet, positions.get(trained.name), trained) if trained else None
     return Table(sheet.source, columns, target, schema.header)
 
 
