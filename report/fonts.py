@@ -56,4 +56,5 @@ def _code_point(char: str) -> str:
 
 @cache
 def _drawable() -> frozenset[int]:
-    return frozenset(FT2Font(str(FOLDER / "DejaVuSans.ttf")).get_charmap())
+    # LuaTeX takes the replacement character for broken UTF-8.
+    return frozenset(FT2Font(str(FOLDER / "DejaVuSans.ttf")).get_charmap()) - {0xFFFD}

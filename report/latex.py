@@ -34,6 +34,7 @@ ESCAPES = {char: "\\" + char for char in "#$%&_{}"} | {
 }
 LONG_WORD = re.compile(r"[^ ]{25,}")
 PIECE_OF_LONG_WORD = re.compile(r".{0,7}[_/.]|.{1,8}")
+NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 INSIDE_LIGATURE = re.compile(r"(?<=([-,<>]))(?=\1)")
 
 LINE_CHARACTERS = 96
@@ -90,8 +91,19 @@ class _Environment(SandboxedEnvironment):
 
 def render(template: Path, context: Mapping[str, object]) -> str:
     """Fill in a template, which may include its neighbours and the files in TEMPLATES."""
+    if not template.is_file():
+        raise NnetError(f"{template}: no such template file")
+    try:
+        source = _environment(template.parent).get_template(template.name).render(context)
+    except Exception as error:  # A template is a program, and can raise anything.
+        raise NnetError(f"{_place(error, template)}: {_cause(error)}") from error
+    # The template's own text may lack a font too.
+    return NOT_ASCII.sub(lambda found: printable(found[0]), source)
+
+
+def _environment(folder: Path) -> _Environment:
     environment = _Environment(
-        loader=FileSystemLoader([template.parent, TEMPLATES], encoding="utf-8-sig"),
+        loader=FileSystemLoader([folder, TEMPLATES], encoding="utf-8-sig"),
         variable_start_string="<<",
         variable_end_string=">>",
         block_start_string="<%",
@@ -110,12 +122,7 @@ def render(template: Path, context: Mapping[str, object]) -> str:
         "setting": format_setting,
         "column_types": column_types,
     }
-    if not template.is_file():
-        raise NnetError(f"{template}: no such template file")
-    try:
-        return str(environment.get_template(template.name).render(context))
-    except Exception as error:  # A template is a program, and can raise anything.
-        raise NnetError(f"{_place(error, template)}: {_cause(error)}") from error
+    return environment
 
 
 def _place(error: Exception, template: Path) -> str:

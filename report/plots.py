@@ -91,7 +91,9 @@ def _draw_series(axes: Axes, x: Floats, series: Series, index: int, scale: Scale
         axes.fill_between(x, mean - reach, mean + reach, color=style["color"], alpha=0.15, lw=0)
     else:
         axes.errorbar(x, mean, reach, fmt="none", color=style["color"], elinewidth=0.7, capsize=2.5)
-    return axes.plot(x, mean, markerfacecolor="white" if index % 2 else None, **style)[0]
+    face = "white" if index % 2 else None
+    # Unclipped, so that a marker at zero error is whole.
+    return axes.plot(x, mean, markerfacecolor=face, clip_on=False, in_layout=False, **style)[0]
 
 
 def legend(axes: Axes, lines: Sequence[Artist], names: Sequence[str], where: Any = "best") -> None:

@@ -15,6 +15,7 @@ def number(value: float | None, digits: int = 0, signed: bool = False) -> str:
     """1,234.5, with a true minus sign and no sign on what rounds to zero."""
     if value is None or not math.isfinite(value):
         return UNKNOWN
+    value = round(value, digits + 8)  # Or one tie, summed in two orders, could round both ways.
     sign = "+" if signed and round(value, digits) else ""
     return f"{value:{sign}z,.{digits}f}".replace("-", MINUS)
 

@@ -24,7 +24,7 @@ NAMES = [
     "/ term: text",
     "[x]* @ref <label> // #f()",
     "a--b 'c' \"d\" !`e`...",
-    "Zoë Ωμέγα",
+    "Zoë Ωμέγα Жук ≤",
     "long_name" * 20,
 ]
 EVERYTHING = r"""

@@ -91,6 +91,11 @@ def test_a_mistake_in_a_template_is_one_line_with_its_place(render, mistake, cau
         render(f"fine\n{mistake}\n", zero=0)
 
 
+def test_what_cannot_be_drawn_is_spelt_out_in_values_and_in_the_template(render):
+    source = render("中 << name >>", name="e\u0301\0\ufffd")
+    assert source == "[U+4E2D] é{[}U+0000{]}{[}U+FFFD{]}"
+
+
 def test_a_missing_template_is_named(tmp_path):
     with pytest.raises(NnetError, match="no such template"):
         latex.render(tmp_path / "hw3.tex", {})

@@ -15,6 +15,7 @@
 })
 #set list(indent: 1em, spacing: 0.9em)
 #set enum(indent: 1em, spacing: 0.9em)
+#show math.equation.where(block: false): box
 #set ref(supplement: none)
 
 #show figure: set block(above: 1.4em, below: 1.4em)
