@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .errors import NnetError
+
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.signedinteger[Any]]
 
@@ -33,6 +35,16 @@ class Dataset:
     def take(self, rows: Integers | slice) -> "Dataset":
         """The given rows. A slice shares memory with this data set."""
         return replace(self, inputs=self.inputs[rows], labels=self.labels[rows])
+
+    def check_size(self, source: object, features: int, shape: object = None) -> None:
+        """Refuse images that differ from the training images in size, or in their stated shape."""
+        if self.inputs.shape[1] != features:
+            ours, theirs = f"{self.inputs.shape[1]} values", f"{features}"
+        elif shape and self.image_shape and shape != self.image_shape:
+            ours, theirs = f"the shape {self.image_shape}", f"{shape}"
+        else:
+            return
+        raise NnetError(f"{source}: each image has {ours}, but the training images have {theirs}")
 
     @cached_property
     def digest(self) -> str:

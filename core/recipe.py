@@ -18,6 +18,7 @@ MAX_LAYERS = 100
 class Kind:
     """The values that a setting accepts. `convert` takes a Python value or command-line text."""
 
+    form: str
     expected: str
     convert: Callable[[Any], Any]
 
@@ -31,7 +32,7 @@ def _whole(low: int, high: int = 2**31 - 1) -> Kind:
             raise ValueError
         return int(number)
 
-    return Kind(f"a whole number from {low} to {high:,}", convert)
+    return Kind("N", f"a whole number from {low} to {high:,}", convert)
 
 
 def _real(expected: str, allowed: Callable[[float], bool]) -> Kind:
@@ -42,11 +43,14 @@ def _real(expected: str, allowed: Callable[[float], bool]) -> Kind:
             raise ValueError
         return float(value)
 
-    return Kind(expected, convert)
+    return Kind("X", expected, convert)
 
 
 def _choice(*names: str) -> Kind:
-    return Kind(f"one of {', '.join(names)}", lambda value: names[names.index(str(value).lower())])
+    def convert(value: Any) -> str:
+        return names[names.index(str(value).lower())]
+
+    return Kind("|".join(names), f"one of {', '.join(names)}", convert)
 
 
 def _sizes(value: Any) -> tuple[int, ...]:
@@ -72,8 +76,8 @@ def _image_shape(value: Any) -> tuple[int, ...] | None:
 POSITIVE = _real("a number above 0", lambda value: value > 0)
 NOT_NEGATIVE = _real("a number that is 0 or more", lambda value: value >= 0)
 FRACTION = _real("a number from 0 to below 1", lambda value: 0 <= value < 1)
-SIZES = Kind(f"0, or up to {MAX_LAYERS} positive whole numbers such as 256,128", _sizes)
-IMAGE_SHAPE = Kind("HEIGHTxWIDTH or HEIGHTxWIDTHxCHANNELS, such as 32x32x3", _image_shape)
+SIZES = Kind("N,N", f"0, or up to {MAX_LAYERS} positive whole numbers such as 256,128", _sizes)
+IMAGE_SHAPE = Kind("HxWxC", "HEIGHTxWIDTH or HEIGHTxWIDTHxCHANNELS, such as 32x32x3", _image_shape)
 
 
 def _setting(default: Any, kind: Kind, meaning: str) -> Any:
@@ -146,9 +150,6 @@ class Recipe:
 
 SETTINGS = {setting.name: setting for setting in fields(Recipe)}
 
-HW3 = Recipe()
-HW5 = Recipe(hidden=(256,), rate=1.0, epochs=30, batch_size=10, shuffle="epoch")
-
 
 def parse_setting(name: str, value: object) -> Any:
     """The canonical form of one setting's value, given as a Python value or as text."""
@@ -164,3 +165,7 @@ def format_setting(value: object) -> str:
     if isinstance(value, tuple):
         return ",".join(map(str, value)) or "0"
     return f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
+HW3 = Recipe()
+HW5 = Recipe(hidden=(256,), rate=1.0, epochs=30, batch_size=10, shuffle="epoch")

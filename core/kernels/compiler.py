@@ -1,0 +1,75 @@
+"""Compile the kernels and write the machine code to stdout. loader.py runs this as a process.
+
+numba translates each function, and LLVM then optimises them all as one program. The result needs
+neither numba nor Python, which is why a later process can load it in milliseconds.
+"""
+
+import gc
+import sys
+from typing import Any
+
+import llvmlite.binding as llvm
+import numba
+from numba.core.codegen import JITCodeLibrary, JITCPUCodegen
+from numba.core.dispatcher import Dispatcher
+
+from .layout import Job
+from .loader import ENTRY, target_machine
+from .sgd import run
+from .structures import Structure
+
+
+# numba's functions take a place for their result and one for an exception before their arguments.
+ENTRY_SOURCE = """
+declare i32 @"{run}"(ptr, ptr, ptr, i64)
+define void @{entry}(ptr %job, i64 %thread) {{
+    %unused = alloca [2 x ptr]
+    %exception = getelementptr ptr, ptr %unused, i64 1
+    call i32 @"{run}"(ptr %unused, ptr %exception, ptr %job, i64 %thread)
+    ret void
+}}
+"""
+
+
+def _skip_needless_work() -> None:
+    """Cut the compile time to a quarter. The machine code does the same with or without this."""
+    gc.disable()
+    # numba would optimise and assemble each function, with all that it calls, to run it here.
+    JITCodeLibrary._optimize_final_module = JITCodeLibrary._finalize_specific = lambda _: None
+    JITCPUCodegen.set_env = lambda *_: None
+    # It would also translate a function again for each constant argument.
+    resolve = Dispatcher.get_call_template
+    Dispatcher.get_call_template = lambda function, arguments, keywords: resolve(
+        function, tuple(map(numba.types.unliteral, arguments)), keywords
+    )
+
+
+def machine_code() -> bytes:
+    _skip_needless_work()
+    dispatcher: Any = run
+    signature = (Structure(Job), numba.int64)
+    dispatcher.compile(signature)
+    name = dispatcher.overloads[signature].fndesc.mangled_name
+    module = llvm.parse_assembly(dispatcher.inspect_llvm(signature))
+    module.link_in(llvm.parse_assembly(ENTRY_SOURCE.format(entry=ENTRY, run=name)))
+    for function in module.functions:
+        if function.name != ENTRY and not function.is_declaration:
+            function.linkage = "internal"
+    for variable in module.global_variables:
+        if not variable.is_declaration:
+            variable.linkage = "internal"
+
+    # The kernels are vectorised by hand, and a tile stays in registers only if fully unrolled.
+    llvm.set_option("nnet", "-unroll-threshold=2000")
+    tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+    tuning.loop_vectorization = tuning.slp_vectorization = tuning.loop_unrolling = False
+    machine = target_machine()
+    passes = llvm.create_pass_builder(machine, tuning)
+    passes.getModulePassManager().run(module, passes)
+    if any(function.name.startswith(("numba", "Py")) for function in module.functions):
+        raise RuntimeError("a kernel allocates, so it would need numba at run time")
+    return bytes(machine.emit_object(module))
+
+
+if __name__ == "__main__":
+    sys.stdout.buffer.write(machine_code())

@@ -1,0 +1,76 @@
+"""The three matrix products of backpropagation, each by the quickest route for its factors.
+
+The sparse and the dense route add the same terms in the same order, so the choice between them,
+and the way rows are shared among threads, never changes a result.
+"""
+
+from .dense_product import dense_product, dot_rows
+from .layout import BLOCK, Scratch
+from .matrices import Matrix, columns_of, lines_in, matrix_at, row, rows_of, transpose
+from .simd import count_bits, inlined, kernel
+from .sparse_product import (
+    WORD,
+    add_outer_product,
+    add_sparse_transposed_product,
+    nonzero_bits,
+    sparse_product,
+)
+
+FEW_ROWS = 4
+"""With fewer examples than this, a weight is used too seldom to repay any preparation."""
+SPARSE_SHARE = 0.33
+SPARSE_LINES = 4
+"""Against rows shorter than this, listing a factor costs more than using it."""
+
+
+@inlined
+def multiply(a: Matrix, b: Matrix, out: Matrix, scratch: Scratch) -> None:
+    """out = a @ b"""
+    if _worth_skipping_zeros(a, b):
+        sparse_product(a, b, out, scratch)
+    else:
+        dense_product(a.data, a.stride, 1, b, out, False)
+
+
+@inlined
+def add_transposed_product(a: Matrix, b: Matrix, out: Matrix, scratch: Scratch) -> None:
+    """out += a.T @ b"""
+    if a.rows == 1:
+        add_outer_product(a.data, b.data, out)
+    elif _worth_skipping_zeros(a, b):
+        add_sparse_transposed_product(a, b, out, scratch)
+    else:
+        dense_product(a.data, 1, a.stride, b, out, True)
+
+
+@inlined
+def multiply_transposed(a: Matrix, b: Matrix, out: Matrix, batch: int, scratch: Scratch) -> None:
+    """out = a @ b.T, where `a` is one thread's share of `batch` rows.
+
+    These two routes round differently, so the choice must not depend on the share.
+    """
+    if batch < FEW_ROWS:
+        dot_rows(a, b, out)
+        return
+    for top in range(0, b.rows, BLOCK):
+        block = rows_of(b, top, top + BLOCK)
+        turned = matrix_at(scratch.turned, block.columns, block.rows)
+        transpose(block, turned, False)
+        dense_product(a.data, a.stride, 1, turned, columns_of(out, top, top + BLOCK), False)
+
+
+@inlined
+def _worth_skipping_zeros(a: Matrix, b: Matrix) -> bool:
+    if a.rows == 1:
+        return a.columns * lines_in(b.columns) > 2 * WORD
+    return lines_in(b.columns) >= SPARSE_LINES and _nonzero_share(a) < SPARSE_SHARE
+
+
+@kernel
+def _nonzero_share(a: Matrix) -> float:
+    """An estimate from the first few rows."""
+    sampled, nonzero = min(a.rows, 4), 0
+    for index in range(sampled):
+        for start in range(0, a.columns, WORD):
+            nonzero += count_bits(nonzero_bits(row(a, index) + start, a.columns - start))
+    return nonzero / (sampled * a.columns)

@@ -1,0 +1,27 @@
+"""Scores of class probabilities, (rows, classes), against labels.
+
+Unlabelled rows count for nothing. A label beyond the network's classes is always wrong.
+"""
+
+import math
+
+import numpy as np
+
+from .dataset import UNLABELLED, Floats, Integers
+
+
+def count_right_and_wrong(probabilities: Floats, labels: Integers) -> tuple[int, int]:
+    right = int(np.count_nonzero(probabilities.argmax(axis=1) == labels))
+    return right, int(np.count_nonzero(labels != UNLABELLED)) - right
+
+
+def error_rate(probabilities: Floats, labels: Integers) -> float:
+    """NaN if no row has a label."""
+    right, wrong = count_right_and_wrong(probabilities, labels)
+    return wrong / (right + wrong) if right + wrong else math.nan
+
+
+def log_loss(probabilities: Floats, labels: Integers) -> float:
+    """Mean cross-entropy over rows that all have one of the network's classes."""
+    given = probabilities[np.arange(len(labels)), labels].astype(np.float64)
+    return float(-np.log(np.maximum(given, np.finfo(probabilities.dtype).eps)).mean())
