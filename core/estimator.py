@@ -1,0 +1,110 @@
+"""The network as a scikit-learn classifier."""
+
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from .dataset import Dataset, Floats
+from .recipe import HW3, Recipe
+from .training import train
+
+FLOAT_TYPES = (np.float64, np.float32)
+RECIPE_NAMES = {"hidden_layer_sizes": "hidden", "learning_rate": "rate", "conv_channels": "conv"}
+
+
+class NeuralNetClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """A dense or convolutional network, trained by SGD. Parameters are those of `Recipe`.
+
+    Inputs are used as given, so scale them first. float32 inputs are computed in float32, and all
+    others in float64. `n_jobs` is the most threads to use: None or -1 for every core.
+
+    After `fit`: `classes_`, `network_`, `loss_curve_` (mean loss by epoch) and `n_iter_`.
+    """
+
+    def __init__(
+        self,
+        hidden_layer_sizes: tuple[int, ...] = HW3.hidden,
+        *,
+        learning_rate: float = HW3.rate,
+        epochs: int = HW3.epochs,
+        batch_size: int = HW3.batch_size,
+        activation: str = HW3.activation,
+        output: str = HW3.output,
+        init: str = HW3.init,
+        shuffle: str = "epoch",
+        momentum: float = HW3.momentum,
+        weight_decay: float = HW3.weight_decay,
+        dropout: float = HW3.dropout,
+        schedule: str = HW3.schedule,
+        holdout: float = HW3.holdout,
+        patience: int = HW3.patience,
+        conv_channels: tuple[int, ...] = HW3.conv,
+        kernel_size: int = HW3.kernel_size,
+        image_shape: tuple[int, ...] | None = HW3.image_shape,
+        affine: float = HW3.affine,
+        elastic: float = HW3.elastic,
+        random_state: int | np.random.RandomState | None = HW3.seed,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.hidden_layer_sizes = hidden_layer_sizes
+        self.learning_rate = learning_rate
+        self.epochs = epochs
+        self.batch_size = batch_size
+        self.activation = activation
+        self.output = output
+        self.init = init
+        self.shuffle = shuffle
+        self.momentum = momentum
+        self.weight_decay = weight_decay
+        self.dropout = dropout
+        self.schedule = schedule
+        self.holdout = holdout
+        self.patience = patience
+        self.conv_channels = conv_channels
+        self.kernel_size = kernel_size
+        self.image_shape = image_shape
+        self.affine = affine
+        self.elastic = elastic
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        recipe = self._recipe()
+        inputs, targets = validate_data(self, X, y, dtype=FLOAT_TYPES, order="C")
+        check_classification_targets(targets)
+        classes, labels = np.unique(targets, return_inverse=True)
+        losses = []
+        for epoch in train(recipe, Dataset(inputs, labels, tuple(classes)), (), self._threads()):
+            losses.append(epoch.loss / (epoch.right + epoch.wrong))
+        assert epoch.network is not None
+        self.classes_, self.network_ = classes, epoch.network
+        self.loss_curve_, self.n_iter_ = losses, epoch.number
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self, "network_")
+        inputs = validate_data(self, X, dtype=self.network_.parameters.dtype, reset=False)
+        return self.network_.probabilities(inputs, self._threads())
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        best = self.predict_proba(X).argmax(axis=1)
+        return np.asarray(self.classes_[best])
+
+    def _recipe(self) -> Recipe:
+        settings = {
+            RECIPE_NAMES.get(name, name): value for name, value in self.get_params().items()
+        }
+        del settings["n_jobs"]
+        seed = settings.pop("random_state")
+        if seed is None or isinstance(seed, np.random.RandomState):
+            seed = check_random_state(seed).randint(2**31)
+        return replace(Recipe(**settings), seed=seed)
+
+    def _threads(self) -> int | None:
+        return self.n_jobs if self.n_jobs and self.n_jobs > 0 else None
