@@ -1,0 +1,51 @@
+"""The `nnet` command: picks a subcommand, and turns every expected failure into one line."""
+
+import importlib
+import logging
+import os
+import signal
+import sys
+
+from ..core.errors import NnetError
+
+COMMANDS = ("predict", "hw3", "hw5", "study", "template")
+BROKEN_PIPE = 128 + signal.SIGPIPE
+
+
+def main() -> int:
+    # A kernel cannot be interrupted, and every file is written atomically, so just end.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # Nothing here needs BLAS threads, and starting them is a large part of importing NumPy.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("nnet: %(message)s"))
+    logging.getLogger("nnet").addHandler(handler)
+
+    arguments = sys.argv[1:]
+    name = arguments.pop(0) if arguments and arguments[0] in COMMANDS else "train"
+    try:
+        # Only the chosen command's libraries are imported.
+        importlib.import_module(f"{__package__}.{name}").run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        _drop_unwritten_output()
+        return BROKEN_PIPE
+    except NnetError as error:
+        return _fail(str(error))
+    except OSError as error:
+        _drop_unwritten_output()
+        place = f"{error.filename}: " if error.filename else ""
+        return _fail(f"{place}{error.strerror or error}")
+    except MemoryError:
+        return _fail("out of memory; try a smaller network, batch or file")
+    return 0
+
+
+def _fail(message: str) -> int:
+    print("nnet: error:", " ".join(message.splitlines()), file=sys.stderr)
+    return 1
+
+
+def _drop_unwritten_output() -> None:
+    """Python would try stdout again as it exits, and print a second error."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
