@@ -118,7 +118,7 @@ def roc_plot(name: str, curves: Mapping[str, Roc], title: str = "") -> Figure:
             for index, c in enumerate(curves.values())
         ]
         axes.set(xlabel="False positive rate", ylabel="True positive rate", title=label(title, 44))
-        axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), aspect="equal")
+        axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
         names = [f"{label(key, 20)} (AUC {number(c.auc.value, 3)})" for key, c in curves.items()]
         legend(axes, lines, names, "lower right")
 
@@ -129,7 +129,7 @@ def roc_plot(name: str, curves: Mapping[str, Roc], title: str = "") -> Figure:
         for point in zip(c.thresholds, c.false_positive_rate, c.true_positive_rate, strict=True)
     ]
     crowded = len(curves) > MAX_LEGEND_INSIDE
-    size = (TEXT_WIDTH, max(3.4, 0.16 * len(curves))) if crowded else (3.05, 3.05)
+    size = (TEXT_WIDTH, max(3.9, 0.16 * len(curves))) if crowded else (3.05, 3.05)
     return Figure(name, draw, header, rows, size)
 
 
