@@ -168,6 +168,22 @@ def test_a_typo_does_not_make_the_first_row_a_header(read):
         read("1O,2,0\n3,4,1\n5,6,0\n")
 
 
+@pytest.mark.parametrize("header", ["a,b,y", "a,b,y,"])
+def test_notes_in_the_margin_are_neither_header_nor_class(read, header):
+    with pytest.raises(NnetError, match="line 3: 4 cells for 3 columns"):
+        read(f"{header}\n1,2,p,\n3,4,q,note\n5,6,p,oops\n")
+
+
+def test_stray_quotes_that_swallow_rows_are_mentioned(read, caplog):
+    read('a,b,y\n1,"x,p\n3,z,q\n5,x",p\n1,z,q\n')
+    assert "line 2, column 'b'" in caplog.text
+
+
+def test_a_class_with_one_row_is_mentioned(read, caplog):
+    read("x,y\n" + "1,yes\n2,no\n" * 5 + "3,yse\n")
+    assert "may be a typo: 'yse'" in caplog.text
+
+
 def test_test_columns_match_by_name(read, caplog):
     test = read("KIND,note,Shade,size\nB,x,RED,7\n", like=read(CLEAN))
     assert content(test) == [

@@ -4,7 +4,6 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -22,7 +21,7 @@ SEPARATOR = "\0"
 NO_VALUE = frozenset(["", "?", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "null", "\\n"])
 NO_NUMBER = NO_VALUE | {"none", "nil", "missing", "-nan", ".", "-", "--", "\u2013", "\u2014"}
 """Among numbers these mean a gap. Among words, "none" and "-" are categories like any other."""
-NOT_PLAIN = re.compile(r"[^-+0-9.eE \0]")
+NOT_PLAIN = re.compile(r"\0([-+0-9.eE ]*+[^\0]++)")
 MOST_LEVELS = 12
 
 
@@ -81,15 +80,21 @@ class Cells:
         return Column(self.name, self._displayed_numbers() if values is None else values)
 
     def _plain_numbers(self) -> Floats | None:
-        """The short cut for a column of bare numbers and empty cells."""
+        """The short cut for a column of bare numbers and gaps."""
         if self.mark == "," and "." in self.joined:
             return None
         joined = self.joined.replace(",", ".") if self.mark == "," else self.joined
-        if not NOT_PLAIN.search(joined):
-            with suppress(ValueError):
-                values = np.array([float(text or "nan") for text in joined.split(SEPARATOR)])
-                return None if np.isinf(values).any() else values
-        return None
+        gaps = set(NO_NUMBER)
+        for match in NOT_PLAIN.finditer(SEPARATOR + joined):
+            if match[1] not in gaps and not is_gap(match[1]):
+                return None
+            gaps.add(match[1])
+        texts = joined.split(SEPARATOR)
+        try:
+            values = np.array([math.nan if text in gaps else float(text) for text in texts])
+        except ValueError:
+            return None
+        return None if np.isinf(values).any() else values
 
     def _displayed_numbers(self) -> Floats:
         written = [text for text in self.counts if not is_gap(text)]
@@ -121,6 +126,8 @@ class Cells:
 
     def labels(self, known: Collection[str] = ()) -> Column:
         """Categories in sorted order. Those in `known` stand as they are, even "NA"."""
+        if broken := next((text for text in self.counts if "\n" in text.strip()), None):
+            notices.warning(self._fault(broken, "runs over several lines; check its quotes"))
         spelled = {text: tidy(text) for text in self.counts}
         counts = Counter[str]()
         for text, label in spelled.items():

@@ -70,7 +70,8 @@ def read_csv(source: str, text: str, expected: Collection[str] = ()) -> CsvSheet
     start, has_header = find_start([row for _, row in opening], expected)
     top_line, top = opening[start]
     _mention_doubt(place(source, top_line), top, has_header)
-    width = max(filled_width(row) for _, row in opening[start:] if len(row) <= len(top))
+    widest = max(filled_width(row) for _, row in opening[start:])
+    width = filled_width(top) if has_header else min(len(top), widest)
     # Files joined end to end repeat their header, but a row of numbers may simply recur.
     repeated = top if has_header and not all(map(is_number, top)) else None
     below = chain(opening[start + has_header :], rows)

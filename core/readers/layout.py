@@ -65,7 +65,11 @@ def find_start(rows: Sequence[Row], expected: Collection[str]) -> tuple[int, boo
     """
     [(width, _)] = Counter(map(filled_width, reversed(rows))).most_common(1)
     start = next(index for index, row in enumerate(rows) if filled_width(row) >= width)
-    if _is_header(rows[start], rows[start + 1 :], expected):
+    # A row with numbers displaces only rows too short to be a header or data themselves.
+    plausible = not any(map(is_number, rows[start])) or all(
+        2 * filled_width(row) <= width for row in rows[:start]
+    )
+    if plausible and _is_header(rows[start], rows[start + 1 :], expected):
         return start, True
     # Short rows above something that is no header may be data, unless they are a lone phrase.
     first = next((index for index in range(start) if not _is_title(rows[index])), start)

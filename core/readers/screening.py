@@ -6,7 +6,7 @@ import numpy as np
 
 from ..errors import notices
 from ..table import MISSING, Column
-from .messages import fault, place, quoted, unusable
+from .messages import fault, listed, place, quoted, unusable
 
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 DATE = re.compile(
@@ -59,6 +59,15 @@ def _check_numbers(source: str, column: Column) -> None:
             f"{place(source, column=column.name)}: it counts the rows; if it is an identifier, "
             f"leave it out with --ignore {quoted(column.name)}"
         )
+
+
+def mention_lone_classes(source: str, column: Column) -> None:
+    """A class with a single row is often a typo, a second header or a line that was cut off."""
+    counts = np.bincount(column.values[column.values != MISSING])
+    lone = [name for name, count in zip(column.categories or (), counts, strict=True) if count == 1]
+    if lone and counts.sum() >= FEW / 2:
+        where = place(source, column=column.name)
+        notices.warning(f"{where}: a class with only one row may be a typo: {listed(lone)}")
 
 
 def check_target(source: str, column: Column) -> None:

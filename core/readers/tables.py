@@ -22,7 +22,7 @@ from .categories import (
 )
 from .delimited import default_name, read_csv
 from .messages import counted, fault, listed, quoted
-from .screening import check_target
+from .screening import check_target, mention_lone_classes
 from .source import FilePath, decode, read_chunks, source_name
 
 
@@ -56,6 +56,7 @@ def read_table(path: FilePath, target: str | None = None, ignore: Iterable[str] 
     inputs, target_index = _roles(sheet, target, ignore)
     classes, labelled = training_classes(sheet.source, _class_column(sheet, target_index))
     columns = tuple(map(sheet.input_column, inputs))
+    mention_lone_classes(sheet.source, classes)
     return Table(sheet.source, columns, classes, sheet.names).take(labelled)
 
 
