@@ -184,6 +184,16 @@ def test_a_class_with_one_row_is_mentioned(read, caplog):
     assert "may be a typo: 'yse'" in caplog.text
 
 
+def test_a_file_of_invisible_characters_has_no_rows(read):
+    with pytest.raises(NnetError, match="no rows"):
+        read("\ufeff\ufeff")
+
+
+def test_a_test_row_with_no_values_is_mentioned(read, caplog):
+    assert len(read("size,shade\n7,red\n-,\n", like=read(CLEAN))) == 2
+    assert "every input is missing in 1 row, first in row 2" in caplog.text
+
+
 def test_test_columns_match_by_name(read, caplog):
     test = read("KIND,note,Shade,size\nB,x,RED,7\n", like=read(CLEAN))
     assert content(test) == [

@@ -45,6 +45,7 @@ def test_values_are_those_of_loadtxt(tmp_path, form):
     [
         "\ufeff" + THREE.replace("\n", "\r\n"),
         THREE.replace(",", " "),
+        THREE + "\xa0",
         THREE.replace(",", ";").replace(".", ","),
         THREE.replace("\n", ",\n\n"),
         "Digits\npixel0,pixel1\n" + THREE.rstrip(),

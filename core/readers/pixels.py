@@ -69,7 +69,8 @@ def _fixed_width(block: bytes) -> Floats | None:
 
 def _free_form(source: str, lines: list[str], first_line: int, width: int) -> Floats:
     """The rows of one block. `width` is 0 until the file's first row has set it."""
-    rows = {n: row for n, line in enumerate(lines, first_line) if (row := line.rstrip(PADDING))}
+    trimmed = (line.rstrip(PADDING) for line in lines)
+    rows = {number: row for number, row in enumerate(trimmed, first_line) if row.strip()}
     if not width:
         rows = dict(dropwhile(lambda entry: _is_heading(entry[1]), rows.items()))
     if not rows:

@@ -1,12 +1,13 @@
-"""Columns that can be read but would mislead a network: identifiers, dates, prose, measurements."""
+"""What can be read but would mislead a network: identifiers, dates, measurements, stray rows."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
 from ..errors import notices
 from ..table import MISSING, Column
-from .messages import fault, listed, place, quoted, unusable
+from .messages import counted, fault, listed, place, quoted, unusable
 
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 DATE = re.compile(
@@ -68,6 +69,16 @@ def mention_lone_classes(source: str, column: Column) -> None:
     if lone and counts.sum() >= FEW / 2:
         where = place(source, column=column.name)
         notices.warning(f"{where}: a class with only one row may be a typo: {listed(lone)}")
+
+
+def mention_blank_rows(source: str, columns: Sequence[Column]) -> None:
+    """Such a test row still gets a prediction, but may be a row of units or a separator."""
+    blank = np.ones(len(columns[0].values), bool)
+    for column in columns:
+        blank &= np.isnan(column.values) if column.categories is None else column.values == MISSING
+    if blank.any():
+        rows, first = counted(int(blank.sum()), "row"), blank.argmax() + 1
+        notices.warning(f"{source}: every input is missing in {rows}, first in row {first}")
 
 
 def check_target(source: str, column: Column) -> None:

@@ -22,7 +22,7 @@ from .categories import (
 )
 from .delimited import default_name, read_csv
 from .messages import counted, fault, listed, quoted
-from .screening import check_target, mention_lone_classes
+from .screening import check_target, mention_blank_rows, mention_lone_classes
 from .source import FilePath, decode, read_chunks, source_name
 
 
@@ -65,6 +65,7 @@ def read_test_table(path: FilePath, schema: Schema) -> Table:
     sheet = _read_sheet(path, schema.header)
     positions = _positions(sheet, schema)
     columns = tuple(_input_like(sheet, positions[each.name], each) for each in schema.attributes)
+    mention_blank_rows(sheet.source, columns)
     trained = schema.target
     target = _target_like(sheet, positions.get(trained.name), trained) if trained else None
     return Table(sheet.source, columns, target, schema.header)
@@ -74,11 +75,11 @@ def _read_sheet(path: FilePath, expected: Collection[str] = ()) -> Sheet:
     source = source_name(path)
     text = decode(source, read_chunks(path, limits.MAX_TABLE_BYTES))
     sheet = read_arff(source, text) if is_arff(text) else read_csv(source, text, expected)
+    if not len(sheet):
+        raise fault(source, "the file has a header but no rows")
     [(commonest, count)] = Counter(sheet.names).most_common(1)
     if count > 1:
         raise fault(source, f"{count} columns are named {quoted(commonest)}")
-    if not len(sheet):
-        raise fault(source, "the file has a header but no rows")
     return sheet
 
 
