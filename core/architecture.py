@@ -75,7 +75,7 @@ def design(
     """`stated_shape` is the image shape that the data came with. The recipe's overrides it."""
     image = None
     if recipe.conv or recipe.distorts or recipe.image_shape:
-        image = _image_shape(recipe.image_shape or stated_shape, features)
+        image = image_shape(recipe.image_shape or stated_shape, features)
 
     layers: list[LayerShape] = []
     mean = 0.5 if recipe.activation == "sigmoid" else 0.0
@@ -111,7 +111,7 @@ def design(
     return architecture
 
 
-def _image_shape(shape: ImageShape | None, features: int) -> ImageShape:
+def image_shape(shape: ImageShape | None, features: int) -> ImageShape:
     if shape is None:
         side = math.isqrt(features)
         if side * side != features:

@@ -65,3 +65,8 @@ def digest_files(paths: Iterable[Path]) -> str:
         with path.open("rb") as file:
             combined.update(hashlib.file_digest(file, "sha256").digest())
     return combined.hexdigest()
+
+
+def digest_by_name(paths: Iterable[Path]) -> dict[str, str]:
+    """Each file's own SHA-256, as sha256sum prints it."""
+    return {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in paths}

@@ -21,6 +21,13 @@ def error_rate(probabilities: Floats, labels: Integers) -> float:
     return wrong / (right + wrong) if right + wrong else math.nan
 
 
+def confusion_counts(probabilities: Floats, labels: Integers) -> Integers:
+    """counts[true, predicted], over rows that all have one of the network's classes."""
+    classes = probabilities.shape[1]
+    pairs = labels * classes + probabilities.argmax(axis=1)
+    return np.bincount(pairs, minlength=classes**2).reshape(classes, classes)
+
+
 def log_loss(probabilities: Floats, labels: Integers) -> float:
     """Mean cross-entropy over rows that all have one of the network's classes."""
     given = probabilities[np.arange(len(labels)), labels].astype(np.float64)

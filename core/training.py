@@ -1,4 +1,4 @@
-"""The training loop. The command line prints from it, sweeps record it, early stopping leaves it."""
+"""The training loop, which the command line prints from and sweeps record."""
 
 import math
 from collections.abc import Collection, Iterator
@@ -115,7 +115,7 @@ class _Descent:
 class _Stopper:
     """Keeps the network with the least hold-out error, ties going to the lower loss.
 
-    A falling loss counts as progress too, because the error stays flat while a small start warms up.
+    A falling loss is progress too, because the error stays flat while a small start warms up.
     """
 
     def __init__(self, held_out: Dataset, threads: int | None) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from ..core.dataset import Dataset
 from ..core.errors import NnetError
 from .cache import code_digest
-from .runs import Run, Trial, perform
+from .runs import Advance, Run, Trial, perform
 
 CONNECT_SECONDS = 5
 WORKER_WAIT_SECONDS = 10
@@ -39,7 +39,7 @@ class Cluster:
     client: Any
     _shipped: dict[str, Any] = field(default_factory=dict)
 
-    def perform(self, trials: Sequence[Trial]) -> Iterator[tuple[Trial, Run]]:
+    def perform(self, trials: Sequence[Trial], advance: Advance) -> Iterator[tuple[Trial, Run]]:
         from distributed import as_completed
 
         started = {}
@@ -56,6 +56,7 @@ class Cluster:
             except Exception as error:  # Dask relays whatever went wrong on any machine.
                 cause = str(error).partition("\n")[0] or type(error).__name__
                 raise NnetError(f"the cluster could not finish a run: {cause}") from None
+            advance(started[future].cost)
             yield started[future], run
 
     def _ship(self, data: Dataset) -> Any:

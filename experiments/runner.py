@@ -8,14 +8,14 @@ from typing import Protocol
 
 from ..core.workspace import available_cores
 from .cache import RunCache, trial_key
-from .runs import Run, Trial, perform
+from .runs import Advance, Run, Trial, perform
 
-Progress = Callable[[str, float], AbstractContextManager[Callable[[float], object]]]
+Progress = Callable[[str, float], AbstractContextManager[Advance]]
 """Given a label and the total work, a context that yields a function to report work done."""
 
 
 class Workers(Protocol):
-    def perform(self, trials: Sequence[Trial]) -> Iterator[tuple[Trial, Run]]:
+    def perform(self, trials: Sequence[Trial], advance: Advance) -> Iterator[tuple[Trial, Run]]:
         """Start the trials in the order given, and yield each as it finishes."""
 
 
@@ -25,18 +25,20 @@ class Threads:
 
     count: int = field(default_factory=available_cores)
 
-    def perform(self, trials: Sequence[Trial]) -> Iterator[tuple[Trial, Run]]:
+    def perform(self, trials: Sequence[Trial], advance: Advance) -> Iterator[tuple[Trial, Run]]:
         threads_each = max(1, self.count // len(trials))
         pool = ThreadPoolExecutor(self.count)
         try:
-            started = {pool.submit(perform, trial, threads_each): trial for trial in trials}
+            started = {
+                pool.submit(perform, trial, threads_each, advance): trial for trial in trials
+            }
             for future in as_completed(started):
                 yield started[future], future.result()
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
 
-def no_progress(label: str, total: float) -> AbstractContextManager[Callable[[float], object]]:
+def no_progress(label: str, total: float) -> AbstractContextManager[Advance]:
     return nullcontext(lambda done: None)
 
 
@@ -55,8 +57,7 @@ class Runner:
         missing.sort(key=lambda trial: -trial.cost)
         if missing:
             with self.progress(label, sum(trial.cost for trial in missing)) as advance:
-                for trial, run in self.workers.perform(missing):
+                for trial, run in self.workers.perform(missing, advance):
                     self.cache.put(trial, run)
                     runs[trial_key(trial)] = run
-                    advance(trial.cost)
         return [runs[trial_key(trial)] for trial in trials]

@@ -1,7 +1,7 @@
 """One training run: what to do (`Trial`), doing it, and what came of it (`Run`)."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -14,6 +14,8 @@ from ..core.metrics import error_rate
 from ..core.network import Network
 from ..core.recipe import Recipe
 from ..core.training import train
+
+Advance = Callable[[float], object]
 
 EXAMPLE_OVERHEAD = 20_000
 """The fixed cost of passing one example through a network, in multiplications."""
@@ -69,7 +71,9 @@ class Run:
         return float(self.errors[name][-1])
 
 
-def perform(trial: Trial, threads: int | None = 1) -> Run:
+def perform(trial: Trial, threads: int = 1, advance: Advance = lambda cost: None) -> Run:
+    """`advance` is told of the trial's cost bit by bit, as the epochs pass."""
+    epoch_cost = trial.cost / trial.recipe.epochs
     losses: list[float] = []
     checkpoints: list[int] = []
     errors: dict[str, list[float]] = {name: [] for name in trial.scored}
@@ -79,6 +83,7 @@ def perform(trial: Trial, threads: int | None = 1) -> Run:
     try:
         for epoch in train(trial.recipe, trial.train, trial.checkpoints, threads):
             losses.append(epoch.loss / (epoch.right + epoch.wrong))
+            advance(epoch_cost)
             if epoch.network:
                 seconds += time.perf_counter() - resumed
                 checkpoints.append(epoch.number)
@@ -88,6 +93,8 @@ def perform(trial: Trial, threads: int | None = 1) -> Run:
                 resumed = time.perf_counter()
     except DivergenceError as error:
         return Run(trial.recipe, seconds + time.perf_counter() - resumed, failure=str(error))
+    finally:
+        advance(epoch_cost * (trial.recipe.epochs - len(losses)))
     return Run(
         recipe=trial.recipe,
         seconds=seconds,

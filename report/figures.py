@@ -1,9 +1,8 @@
-"""A figure and its points, the one style that all figures share, and CSV output."""
+"""A figure and its points, and the one style that all figures share."""
 
-import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +11,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure as Canvas
 
 from .fonts import printable
+from .spreadsheet import to_csv
 from .wording import shorten
 
 TEXT_WIDTH = 6.3
@@ -42,9 +42,6 @@ STYLE: dict[str, Any] = {
     "legend.handlelength": 2.8,
     "image.cmap": "Blues",
 }
-
-FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
-PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,16 +87,3 @@ def line_style(index: int, marked: bool = True) -> dict[str, Any]:
         "linestyle": DASHES[index % len(DASHES)],
         "marker": MARKERS[index % len(MARKERS)] if marked else None,
     }
-
-
-def to_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
-    """UTF-8 CSV. Text that a spreadsheet would run as a formula gains a leading apostrophe."""
-    text = io.StringIO()
-    csv.writer(text).writerows(map(_cell, row) for row in (header, *rows))
-    return text.getvalue().encode(errors="backslashreplace")
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, str):
-        return f"'{value}" if FORMULA.match(value) and not PLAIN_NUMBER.fullmatch(value) else value
-    return "" if value != value else value  # NaN is an empty cell.

@@ -2,13 +2,20 @@
 
 import numpy as np
 
-from ..core.dataset import Dataset, Floats
+from ..core.dataset import Dataset
 from ..experiments.hw3 import Contrast, Outcome, Result
-from ..experiments.statistics import spread
 from .document import Options, build_document
 from .figures import Figure
 from .plots import Series, error_plot, roc_plot
-from .wording import NBSP, UNKNOWN, interval, number, p_value, points, points_interval
+from .wording import (
+    UNKNOWN,
+    interval,
+    mean_and_spread,
+    number,
+    p_value,
+    points,
+    points_interval,
+)
 
 PANEL_SIZE = (3.05, 2.5)
 
@@ -84,7 +91,7 @@ def _error_rows(result: Result) -> list[list[object]]:
             for outcome in result.outcomes:
                 curve = next((one for one in outcome.curves if one.hidden == hidden), None)
                 row += [
-                    _mean_and_spread(100 * errors[:, place], 1)
+                    mean_and_spread(100 * errors[:, place], 1)
                     for errors in ((curve.train, curve.test) if curve else ())
                 ] or ["diverged"] * 2
             rows.append(row)
@@ -98,7 +105,7 @@ def _auc_rows(result: Result) -> list[list[object]]:
             one.hidden,
             number(one.roc.auc.value, 3) if one.roc else UNKNOWN,
             interval(one.roc.auc) if one.roc else UNKNOWN,
-            _mean_and_spread(one.aucs, 3),
+            mean_and_spread(one.aucs, 3),
         ]
         for outcome in result.outcomes
         for one in outcome.rankings
@@ -117,10 +124,3 @@ def _contrast_row(contrast: Contrast) -> list[object]:
         p_value(contrast.p),
         contrast.verdict,
     ]
-
-
-def _mean_and_spread(values: Floats, digits: int) -> str:
-    if not len(values):
-        return UNKNOWN
-    mean = number(float(values.mean()), digits)
-    return f"{mean}{NBSP}±{NBSP}{number(spread(values), digits)}" if len(values) > 1 else mean

@@ -13,7 +13,8 @@ PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 def to_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
     """UTF-8 CSV. Text that a spreadsheet would run as a formula gains a leading apostrophe."""
     text = io.StringIO()
-    csv.writer(text).writerows(map(_cell, row) for row in chain([header], rows))
+    lines = chain([header], rows) if header else rows
+    csv.writer(text, lineterminator="\n").writerows(map(_cell, row) for row in lines)
     return text.getvalue().encode(errors="backslashreplace")
 
 

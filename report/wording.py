@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from ..experiments.statistics import Estimate
+from ..core.dataset import Floats
+from ..experiments.statistics import Estimate, spread
 
 UNKNOWN = "n/a"
 MINUS = "\N{MINUS SIGN}"
@@ -49,6 +50,14 @@ def points_interval(estimate: Estimate, digits: int = 1) -> str:
     return interval(estimate, digits, points)
 
 
+def mean_and_spread(values: Floats, digits: int) -> str:
+    """12.3 ± 0.4, the spread being a standard deviation."""
+    if not len(values):
+        return UNKNOWN
+    mean = number(float(values.mean()), digits)
+    return f"{mean}{NBSP}±{NBSP}{number(spread(values), digits)}" if len(values) > 1 else mean
+
+
 def p_value(p: float) -> str:
     """0.42, 0.031 or < 0.001."""
     return f"<{NBSP}0.001" if p < 0.001 else number(p, 3 if p < 0.1 else 2)
@@ -82,6 +91,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
         interval,
         percent_interval,
         points_interval,
+        mean_and_spread,
         p_value,
         counted,
         listing,

@@ -18,7 +18,6 @@ from .loader import ENTRY, target_machine
 from .sgd import run
 from .structures import Structure
 
-
 # numba's functions take a place for their result and one for an exception before their arguments.
 ENTRY_SOURCE = """
 declare i32 @"{run}"(ptr, ptr, ptr, i64)

@@ -11,7 +11,6 @@ from .simd import (
     kernel,
     load,
     odds,
-    prefetch,
     registers,
     splat,
     store,

@@ -25,7 +25,7 @@ Pointer = Any
 
 Real: Any = np.dtype(os.environ["NNET_PRECISION"]).type
 BITS = 8 * np.dtype(Real).itemsize
-LANES = 8 * LINE_BYTES // BITS
+LANES: int = 8 * LINE_BYTES // BITS
 REGISTER_LINES = 32 if "+avx512f" in os.environ["NUMBA_CPU_FEATURES"] else 8
 """How many lines the processor's vector registers hold."""
 
