@@ -1,0 +1,180 @@
+"""The hw5 report: its figures, tables and predictions. The prose is in templates/hw5.tex."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..core.dataset import Floats
+from ..core.metrics import confusion_counts
+from ..core.recipe import format_setting
+from ..experiments.hw5 import Point, Result, Step, Sweep
+from .document import Options, build_document
+from .figures import Figure
+from .pictures import mistakes_figure, weights_figure
+from .plots import Scale, Series, confusion_plot, error_plot
+from .spreadsheet import to_csv
+from .wording import mean_and_spread, number, percent, percent_interval
+
+PANEL_SIZE = (3.05, 2.3)
+MOST_MISTAKES = 50
+AXES: dict[str, tuple[str, Scale]] = {
+    "rate": ("Learning rate", "log"),
+    "batch_size": ("Batch size", "log"),
+    "layers": ("Hidden layers", "linear"),
+    "units": ("Units in the hidden layer", "log"),
+    "epochs": ("Epochs", "log"),
+    "output": ("Output layer", "categorical"),
+}
+FASHION_CLASSES = (
+    *("T-shirt", "Trouser", "Pullover", "Dress", "Coat"),
+    *("Sandal", "Shirt", "Sneaker", "Bag", "Boot"),
+)
+PUBLISHED_ON_MNIST = {
+    "sigmoid": (
+        ("300 units (LeCun 1998)", 4.7),
+        ("500 + 150 units (LeCun 1998)", 2.95),
+        ("800 units, cross-entropy (Simard 2003)", 1.6),
+    ),
+    "dense": (
+        ("800 units, affine distortions (Simard 2003)", 1.1),
+        ("800 units, elastic distortions (Simard 2003)", 0.7),
+    ),
+    "convolutional": (
+        ("LeNet-5 (LeCun 1998)", 0.95),
+        ("Convolutional, affine (Simard 2003)", 0.6),
+        ("Convolutional, elastic (Simard 2003)", 0.4),
+    ),
+    "committee": (("Committee of 35 (Ciresan 2012)", 0.23),),
+}
+"""Test errors in percent, from LeCun's table, beside the step of ours that they resemble."""
+
+
+def build(result: Result, options: Options) -> dict[str, bytes]:
+    """hw5.pdf, hw5.tex, figures/hw5/* and the predictions, keyed by relative path."""
+    images, sigmoid = result.images, result.steps[0]
+    classes = images.train.classes
+    if images.name == "Fashion-MNIST" and classes == tuple("0123456789"):
+        classes = FASHION_CLASSES
+    counts = confusion_counts(sigmoid.test_scores, images.test.labels)
+    mixed_up = counts - np.diag(np.diag(counts))
+    true, predicted = np.unravel_index(mixed_up.argmax(), counts.shape)
+    context = {
+        "result": result,
+        "plan": result.plan,
+        "images": images,
+        "steps": {step.name: step for step in result.steps},
+        "commonest_mistake": (classes[true], classes[predicted], mixed_up.max()),
+        "most_mistakes": MOST_MISTAKES,
+        "sweep_rows": _sweep_rows(result),
+        "grid_rows": _grid_rows(result),
+        "finalist_rows": _finalist_rows(result),
+        "step_rows": [_step_row(step) for step in result.steps],
+        "step_titles": {step.name: _title(step) for step in result.steps},
+        "published_rows": _published_rows(result.steps) if images.name == "MNIST" else [],
+    }
+    figures = [
+        *map(_sweep_figure, result.sweeps.values()),
+        confusion_plot("confusion", counts, classes),
+        *_pictures(result, classes),
+    ]
+    files = build_document("hw5", "hw5.tex", context, figures, options)
+    for stem, scores in ("X", result.submitted.test_scores), ("X2", result.extra_scores):
+        if scores is not None:
+            files[f"TestDigit{stem}.predictions.csv"] = _predictions(scores, images.train.classes)
+    return files
+
+
+def _predictions(scores: Floats, classes: Sequence[str]) -> bytes:
+    return to_csv((), ([classes[best]] for best in scores.argmax(axis=1)))
+
+
+def _sweep_figure(sweep: Sweep) -> Figure:
+    points = sweep.points.values()
+    series = [
+        Series.of("Test", [_finished(point.test) for point in points]),
+        Series.of("Hold-out", [_finished(point.holdout) for point in points]),
+    ]
+    title, scale = AXES[sweep.setting]
+    return error_plot(sweep.setting, title, list(sweep.points), series, scale, size=PANEL_SIZE)
+
+
+def _finished(errors: Floats) -> list[float]:
+    return [float(error) for error in errors if not np.isnan(error)]
+
+
+def _pictures(result: Result, classes: Sequence[str]) -> list[Figure]:
+    test, shape, sigmoid = result.images.test, result.images.shape, result.steps[0]
+    figures = [
+        mistakes_figure("mistakes", test, shape, sigmoid.test_scores, classes, 20),
+        weights_figure("weights", sigmoid.members[0].weights[0], shape, 30),
+        mistakes_figure(
+            "last_mistakes", test, shape, result.submitted.test_scores, classes, MOST_MISTAKES
+        ),
+    ]
+    if step := next((step for step in result.steps if step.recipe.conv), None):
+        side = step.recipe.kernel_size
+        filters = step.members[0].weights[0]
+        figures.append(weights_figure("filters", filters, (side, side, shape[2]), 32))
+    return [figure for figure in figures if figure]
+
+
+def _cell(point: Point, errors: Floats) -> str:
+    return "diverged" if point.diverged else mean_and_spread(100 * errors, 2)
+
+
+def _sweep_rows(result: Result) -> list[list[object]]:
+    return [
+        [
+            "" if place else AXES[sweep.setting][0],
+            format_setting(value),
+            _cell(point, point.holdout),
+            _cell(point, point.test),
+        ]
+        for sweep in result.sweeps.values()
+        for place, (value, point) in enumerate(sweep.points.items())
+    ]
+
+
+def _grid_rows(result: Result) -> list[list[object]]:
+    return [
+        [size, *(_cell(one, one.holdout) for one in result.grid if one.recipe.batch_size == size)]
+        for size in result.plan.grid_batches
+    ]
+
+
+def _finalist_rows(result: Result) -> list[list[object]]:
+    """A row for each run, and a column for each of its checkpoints."""
+    rows: dict[tuple[str, ...], list[object]] = {}
+    for point in result.finalists:
+        settings = (point.recipe.rate, point.recipe.batch_size, point.recipe.hidden)
+        key = tuple(map(format_setting, settings))
+        rows.setdefault(key, [*key]).append(_cell(point, point.holdout))
+    return list(rows.values())
+
+
+def _title(step: Step) -> str:
+    units = " + ".join(map(str, step.recipe.hidden))
+    return {
+        "sigmoid": f"Sigmoid, {units} units",
+        "dense": f"ReLU, {units} units, distortions",
+        "convolutional": "Convolutional",
+        "committee": f"Committee of {len(step.members)}",
+    }[step.name]
+
+
+def _step_row(step: Step) -> list[object]:
+    errors = percent(step.holdout_error, 2), percent(step.test_error.value, 2)
+    return [_title(step), *errors, percent_interval(step.test_error, 2), number(step.seconds)]
+
+
+def _published_rows(steps: Sequence[Step]) -> list[list[object]]:
+    rows: list[list[object]] = []
+    for step in steps:
+        ours = step.test_error
+        for name, error in PUBLISHED_ON_MNIST[step.name]:
+            share = error / 100
+            verdict = (
+                "lower" if ours.high < share else "higher" if ours.low > share else "cannot tell"
+            )
+            rows.append([name, f"{error}%", step.name, percent(ours.value, 2), verdict])
+    return rows
