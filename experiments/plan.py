@@ -1,0 +1,80 @@
+"""What a study is asked to do, from Python, flags or a TOML file."""
+
+import tomllib
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from ..core.errors import NnetError
+from ..core.recipe import SETTINGS, parse_setting
+
+MAX_FOLDS = 100
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`settings` maps recipe settings to a list of values to sweep, or to one value to fix.
+
+    What it leaves out, and `folds` if that is None, is chosen to suit the table's size.
+    """
+
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    grid: bool = False
+    folds: int | None = None
+    test_share: float = 0.2
+    seed: int = 0
+    thermometer: bool = False
+
+    def __post_init__(self) -> None:
+        folds, share = self.folds, self.test_share
+        self._expect("settings", isinstance(self.settings, Mapping), "a table of recipe settings")
+        self._expect("grid", isinstance(self.grid, bool), "true or false")
+        self._expect("thermometer", isinstance(self.thermometer, bool), "true or false")
+        self._expect("test_share", isinstance(share, float) and 0 < share < 1, "between 0 and 1")
+        usable = folds is None or (isinstance(folds, int) and 2 <= folds <= MAX_FOLDS)
+        self._expect("folds", usable, f"a whole number from 2 to {MAX_FOLDS}")
+        settings = {name: _values(name, given) for name, given in self.settings.items()}
+        object.__setattr__(self, "settings", settings)
+        object.__setattr__(self, "seed", parse_setting("seed", self.seed))
+
+    def _expect(self, name: str, holds: bool, expected: str) -> None:
+        if not holds:
+            raise NnetError(f"{name} must be {expected}, not {getattr(self, name)!r}")
+
+
+KEYS = tuple(key.name for key in fields(Plan))
+
+
+def read_plan(path: str | Path) -> Plan:
+    """The plan in a TOML file, whose keys are the fields of `Plan`."""
+    try:
+        stored = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+        for key in stored:
+            if key in SETTINGS and key not in KEYS:
+                raise NnetError(f"{key} belongs below the line [settings]")
+            _check_known("key", key, KEYS)
+        return Plan(**stored)
+    except UnicodeDecodeError:
+        raise NnetError(f"{path}: a TOML file must be UTF-8 text") from None
+    except (NnetError, tomllib.TOMLDecodeError) as error:
+        raise NnetError(f"{path}: {error}") from None
+
+
+def _values(name: str, given: object) -> tuple[Any, ...]:
+    """One setting's distinct values, each in its canonical form."""
+    if name in KEYS and name not in SETTINGS:
+        raise NnetError(f"{name} is not a recipe setting; it belongs above [settings]")
+    _check_known("setting", name, SETTINGS)
+    values = given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
+    if not values:
+        raise NnetError(f"{name} needs at least one value")
+    return tuple(dict.fromkeys(parse_setting(name, value) for value in values))
+
+
+def _check_known(kind: str, name: str, known: Collection[str]) -> None:
+    if name not in known:
+        close = get_close_matches(name, known, n=1, cutoff=0.45)
+        hint = f"did you mean {close[0]}?" if close else f"the {kind}s are {', '.join(known)}"
+        raise NnetError(f"unknown {kind} {name!r}; {hint}")
