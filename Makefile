@@ -1,0 +1,55 @@
+# nnet itself decides what is stale, so the reports are phony targets and cost little to ask for.
+#
+#   make hw3.pdf [DATA=DIR]      make hw5.pdf [DIGITS=DIR]      make figures
+#   make submission NETID=abc [HW=hw5]
+#   make test      make lint      make bench [ONLY=PART]      make clean
+#
+# Reports also take AUTHOR="Your Name", ENGINE=latex, and any other flags in OPTIONS="...".
+
+PYTHON ?= python3
+HW ?= hw3
+BIN := .venv/bin
+PARTS := cli core data experiments report
+export PYTHON
+
+# $(call quoted,NAME) is the variable's text as one shell word, whatever characters it holds.
+quoted = '$(subst ','\'',$(value $1))'
+flag = $(if $(value $2),$1=$(call quoted,$2))
+unexport AUTHOR DATA DIGITS ENGINE NETID
+REPORT_FLAGS = $(call flag,--author,AUTHOR) $(call flag,--engine,ENGINE) $(OPTIONS)
+
+.PHONY: hw3.pdf hw5.pdf figures submission test lint bench clean dev
+
+hw3.pdf:
+	@./nnet hw3 $(call flag,--data,DATA) $(REPORT_FLAGS)
+
+hw5.pdf:
+	@./nnet hw5 $(call flag,--data,DIGITS) $(REPORT_FLAGS)
+
+figures: $(HW).pdf
+
+submission: $(if $(value NETID),$(HW).pdf)
+	@$(PYTHON) tools/make_submission.py $(call quoted,NETID) $(HW)
+
+dev:
+	@$(PYTHON) tools/make_venv.py dev
+
+test: dev
+	$(BIN)/pytest
+
+# mypy cannot follow the folders' renaming to nnet.*, so it is given a view made of links.
+lint: dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	@mkdir -p .venv/view/nnet
+	@ln -sf $(addprefix ../../../,$(PARTS)) .venv/view/nnet/
+	$(BIN)/mypy --strict
+	$(BIN)/mypy --strict tools benchmarks
+
+bench:
+	@$(PYTHON) tools/make_venv.py bench
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m benchmarks $(ONLY)
+
+clean:
+	@$(PYTHON) tools/make_venv.py
+	@$(BIN)/python tools/clean.py
