@@ -1,6 +1,6 @@
 """The network as a scikit-learn classifier."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +15,8 @@ from .recipe import HW3, Recipe
 from .training import train
 
 FLOAT_TYPES = (np.float64, np.float32)
+UNCHECKED = {"ensure_all_finite": False}
+"""The kernels refuse NaN and infinity as they read each row."""
 RECIPE_NAMES = {"hidden_layer_sizes": "hidden", "learning_rate": "rate", "conv_channels": "conv"}
 
 
@@ -74,10 +76,17 @@ class NeuralNetClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
         self.n_jobs = n_jobs
 
+    @classmethod
+    def of(cls, recipe: Recipe) -> Self:
+        """The estimator that trains as `recipe` says."""
+        names = {theirs: ours for ours, theirs in RECIPE_NAMES.items()} | {"seed": "random_state"}
+        return cls(**{names.get(name, name): value for name, value in asdict(recipe).items()})
+
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         recipe = self._recipe()
-        inputs, targets = validate_data(self, X, y, dtype=FLOAT_TYPES, order="C")
-        check_classification_targets(targets)
+        inputs, targets = validate_data(self, X, y, dtype=FLOAT_TYPES, **UNCHECKED)
+        if targets.dtype.kind not in "biu":  # Whole numbers are always classes.
+            check_classification_targets(targets)
         classes, labels = np.unique(targets, return_inverse=True)
         losses = []
         for epoch in train(recipe, Dataset(inputs, labels, tuple(classes)), (), self._threads()):
@@ -88,13 +97,27 @@ class NeuralNetClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        check_is_fitted(self, "network_")
-        inputs = validate_data(self, X, dtype=self.network_.parameters.dtype, reset=False)
+        if not hasattr(self, "network_"):
+            check_is_fitted(self, "network_")
+        inputs: Any = X
+        if not self._is_ready_to_use(X):
+            dtype = self.network_.parameters.dtype
+            inputs = validate_data(self, X, dtype=dtype, reset=False, **UNCHECKED)
         return self.network_.probabilities(inputs, self._threads())
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         best = self.predict_proba(X).argmax(axis=1)
         return np.asarray(self.classes_[best])
+
+    def _is_ready_to_use(self, X: ArrayLike) -> bool:
+        """scikit-learn's validation takes far longer than predicting a few rows."""
+        return (
+            type(X) is np.ndarray
+            and X.dtype in FLOAT_TYPES
+            and X.shape[1:] == (self.n_features_in_,)
+            and len(X) > 0
+            and not hasattr(self, "feature_names_in_")
+        )
 
     def _recipe(self) -> Recipe:
         settings = {

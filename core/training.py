@@ -88,7 +88,7 @@ class _Descent:
         scores = np.zeros((epochs, 2))
         self.workspace.run(
             self.inputs,
-            labels=self.labels,
+            labels=self.labels[orders],
             orders=orders,
             epoch_size=len(self.order),
             first_epoch=self.epochs_done,

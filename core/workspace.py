@@ -95,6 +95,7 @@ class Workspace:
     def run(self, examples: Floats, **fields: Any) -> None:
         """Do a job with the given fields, and return when all its threads have finished."""
         job = Job(self.layers, self.scratch, examples, self.batch_size, self.distortion, **fields)
+        job.unusable = np.zeros(1, np.int64)
         kernel = load_kernel(f"float{8 * self.dtype.itemsize}")
         if len(self.scratch) == 1:
             packed = Packed([job])
@@ -102,6 +103,8 @@ class Workspace:
         else:
             job.arrivals = np.zeros(1, np.int64)
             _run_together(kernel, Packed([job]), len(self.scratch))
+        if job.unusable[0]:
+            raise NnetError(f"the inputs hold NaN, infinity or a value too large for {self.dtype}")
 
     def _batch(self, columns: int) -> Floats:
         return padded_matrix(self.batch_size, columns, self.dtype)
@@ -154,10 +157,11 @@ class Workspace:
         if not recipe.distorts or architecture.image is None:
             return Distortion()
         height, width, channels = architecture.image
-        columns = padded_matrix(BUMPS + 2, width, self.dtype)
-        columns[:] = _warp_basis(width).T
-        rows = _warp_basis(height).astype(self.dtype)
-        return Distortion(recipe.affine, recipe.elastic, channels, rows, columns)
+        across = padded_matrix(BUMPS + 3, width * channels, self.dtype)
+        across[:-1] = _warp_basis(width).T.repeat(channels, axis=1)
+        across[-1] = np.arange(width * channels) % channels
+        down = _warp_basis(height).astype(self.dtype)
+        return Distortion(recipe.affine, recipe.elastic, channels, down, across[:-1], across[-1])
 
 
 def _patch_corners(layer: LayerShape) -> Integers:

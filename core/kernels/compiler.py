@@ -59,9 +59,10 @@ def machine_code() -> bytes:
             variable.linkage = "internal"
 
     # The kernels are vectorised by hand, and a tile stays in registers only if fully unrolled.
-    llvm.set_option("nnet", "-unroll-threshold=2000")
+    for option in "threshold=2000", "runtime=false", "allow-partial=false", "allow-peeling=false":
+        llvm.set_option("nnet", f"-unroll-{option}")
     tuning = llvm.create_pipeline_tuning_options(speed_level=3)
-    tuning.loop_vectorization = tuning.slp_vectorization = tuning.loop_unrolling = False
+    tuning.loop_vectorization = tuning.slp_vectorization = False
     machine = target_machine()
     passes = llvm.create_pass_builder(machine, tuning)
     passes.getModulePassManager().run(module, passes)

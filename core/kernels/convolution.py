@@ -7,7 +7,18 @@ channels last, so a patch is `kernel_size` runs of neighbouring values.
 from .layout import BLOCK, Layer, Scratch
 from .matrices import Matrix, clear, columns_of, lines_in, matrix_at, row, rows_of, transpose
 from .products import add_transposed_product, multiply
-from .simd import LANES, Pointer, inlined, kernel, lane_numbers, load, splat, store, where
+from .simd import (
+    LANES,
+    Pointer,
+    copy_half_line,
+    inlined,
+    kernel,
+    lane_numbers,
+    load,
+    splat,
+    store,
+    where,
+)
 
 WINDOW = 4
 """Patches in a pooling window."""
@@ -77,9 +88,13 @@ def _unfold(layer: Layer, image: Pointer, start: int, patches: Matrix) -> None:
     run = (patches.columns - 1) // side
     for index in range(patches.rows):
         source, patch = image + corners[index], row(patches, index)
-        for y in range(side):
-            for x in range(0, run, LANES):
-                store(patch + y * run + x, load(source + y * pitch + x))
+        if run <= LANES // 2:
+            for y in range(side):
+                copy_half_line(source + y * pitch, patch + y * run)
+        else:
+            for y in range(side):
+                for x in range(0, run, LANES):
+                    store(patch + y * run + x, load(source + y * pitch + x))
         patch[side * run] = 1
 
 

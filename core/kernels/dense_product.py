@@ -1,46 +1,59 @@
 """Matrix products that use every element, a tile of registers at a time."""
 
-from .matrices import SHUFFLE_ROUNDS, Matrix, lines_in, row
+from .matrices import SHUFFLE_ROUNDS, Matrix, columns_of, lines_in, row, rows_of
 from .simd import (
     LANES,
     REGISTER_LINES,
     Pointer,
-    evens,
     fma,
     inlined,
+    interleave,
     kernel,
     load,
-    odds,
+    prefetch,
     registers,
     splat,
     store,
 )
 
-PANEL_LINES = 4 if REGISTER_LINES >= 32 else 1
-NARROW_TILE_ROWS = 8 if REGISTER_LINES >= 32 else 6
-WIDE_TILE_ROWS = 6
-DEPTH = 144 if REGISTER_LINES >= 32 else 288
+WIDE = REGISTER_LINES >= 32
+PANEL_LINES = 4 if WIDE else 1
+TILE_ROWS = (8, 8, 6, 6) if WIDE else (6, 1, 1, 1)
+"""The tallest tile that fits the registers, for panels of one to four lines."""
+DEPTH = 144 if WIDE else 264
 """Rows of b used at once: few enough that a panel of them stays in the first-level cache."""
+HEIGHT = 144
+"""Rows of A used at once: few enough that they stay in the second-level cache."""
 
 
 @kernel
 def dense_product(a: Pointer, down: int, across: int, b: Matrix, out: Matrix, add: bool) -> None:
     """out = A @ b, or out += A @ b, where A[i, k] is a[i * down + k * across]."""
-    for start in range(0, b.rows, DEPTH):
-        for left in range(0, b.columns, PANEL_LINES * LANES):
-            lines = min(PANEL_LINES, lines_in(b.columns - left))
-            panel = Matrix(row(b, start) + left, min(DEPTH, b.rows - start), 0, b.stride)
-            target = Matrix(out.data + left, out.rows, 0, out.stride)
-            factors, keep = a + start * across, add or start > 0
-            # Each branch compiles to its own unrolled loops.
-            if lines == 1:
-                _strip(NARROW_TILE_ROWS, 1, factors, down, across, panel, target, keep)
-            elif lines == 2:
-                _strip(NARROW_TILE_ROWS, 2, factors, down, across, panel, target, keep)
-            elif lines == 3:
-                _strip(WIDE_TILE_ROWS, 3, factors, down, across, panel, target, keep)
-            else:
-                _strip(WIDE_TILE_ROWS, 4, factors, down, across, panel, target, keep)
+    depth = DEPTH if across == 1 else DEPTH // 2  # A transposed A takes a cache line for each k.
+    for start in range(0, b.rows, depth):
+        for top in range(0, out.rows, HEIGHT):
+            factors, sources = a + top * down + start * across, rows_of(b, start, start + depth)
+            _block(
+                factors, down, across, sources, rows_of(out, top, top + HEIGHT), add or start > 0
+            )
+
+
+@inlined
+def _block(a: Pointer, down: int, across: int, b: Matrix, out: Matrix, add: bool) -> None:
+    left = 0
+    while left < b.columns:
+        lines = min(PANEL_LINES if out.rows > 1 else 4, lines_in(b.columns - left))
+        panel, target = columns_of(b, left, b.columns), columns_of(out, left, b.columns)
+        # Each branch compiles to its own unrolled loops.
+        if lines == 1:
+            _strip(TILE_ROWS[0], 1, a, down, across, panel, target, add)
+        elif lines == 2:
+            _strip(TILE_ROWS[1], 2, a, down, across, panel, target, add)
+        elif lines == 3:
+            _strip(TILE_ROWS[2], 3, a, down, across, panel, target, add)
+        else:
+            _strip(TILE_ROWS[3], 4, a, down, across, panel, target, add)
+        left += lines * LANES
 
 
 @inlined
@@ -52,7 +65,7 @@ def _strip(
     while top < out.rows:
         factors, remaining = a + top * down, out.rows - top
         target = Matrix(row(out, top), 0, 0, out.stride)
-        if remaining >= height and remaining != height + 2:
+        if height == 1 or (remaining >= height and remaining != height + 2):
             top += _tile(height, lines, factors, down, across, b, target, add)
         elif remaining >= 4:
             top += _tile(4, lines, factors, down, across, b, target, add)
@@ -70,7 +83,11 @@ def _tile(
     for i in range(height):
         for j in range(lines):
             sums[i * lines + j] = load(row(out, i) + j * LANES) if add else splat(0)
+            if height > 1:
+                prefetch(row(out, height + i) + j * LANES)
     for k in range(b.rows):
+        if height > 1:
+            prefetch(row(b, k) + lines * LANES)
         for i in range(height):
             factor = splat(a[i * down + k * across])
             for j in range(lines):
@@ -84,6 +101,11 @@ def _tile(
 @kernel
 def dot_rows(a: Matrix, b: Matrix, out: Matrix) -> None:
     """out = a @ b.T with no transposing, for an `a` of few rows. b is padded to lines of rows."""
+    if a.columns == 1:
+        for example in range(a.rows):
+            for index in range(b.rows):
+                row(out, example)[index] = row(a, example)[0] * row(b, index)[0]
+        return
     sums = registers()
     for top in range(0, b.rows, LANES):
         for example in range(a.rows):
@@ -93,9 +115,13 @@ def dot_rows(a: Matrix, b: Matrix, out: Matrix) -> None:
                 factors = load(row(a, example) + left)
                 for lane in range(LANES):
                     sums[lane] = fma(factors, load(row(b, top + lane) + left), sums[lane])
-            # Adding neighbouring lanes, again and again, leaves each line's total in its own lane.
-            for _ in range(SHUFFLE_ROUNDS):
-                for pair in range(LANES // 2):
-                    first, second = sums[2 * pair], sums[2 * pair + 1]
-                    sums[pair] = evens(first, second) + odds(first, second)
+            # Adding neighbouring blocks, again and again, leaves each line's total in its own lane.
+            for step in range(SHUFFLE_ROUNDS):
+                size = LANES // 2 >> step
+                for lane in range(LANES // 2):
+                    if lane < size:
+                        one, other = sums[lane], sums[lane + size]
+                        sums[lane] = interleave(one, other, size, 0) + interleave(
+                            one, other, size, 1
+                        )
             store(row(out, example) + top, sums[0])

@@ -64,7 +64,8 @@ class Distortion:
     elastic: float = 0.0
     channels: int = 0  # 0 turns distortion off
     rows: Grid = None  # (height, basis functions): a constant, a ramp, then smooth bumps
-    columns: Grid = None  # (basis functions, width)
+    columns: Grid = None  # (basis functions, width * channels)
+    channel_numbers: Reals = None  # the channel of each value in a row of the image
 
 
 @dataclass(slots=True)
@@ -89,8 +90,8 @@ class Job:
     batch_size: int
     distortion: Distortion
     probabilities: Grid = None  # predictions: (rows, classes), not padded
-    labels: Indices = None
     orders: Indices = None  # (epochs, epoch_size): the rows to visit
+    labels: Indices = None  # like orders: those rows' classes
     epoch_size: int = 0
     first_epoch: int = 0  # epochs done by earlier calls
     epochs: int = 0  # epochs to do in this call
@@ -101,6 +102,7 @@ class Job:
     seed: int = 0
     batch_scores: Doubles = None  # (batch, 2): each example's loss, and 1 if it was right
     epoch_scores: Doubles = None  # (epochs, 2): their sums
+    unusable: Indices = None  # set to 1 if an example holds NaN or infinity
     arrivals: Indices = None  # the counter of the threads' barrier
 
 

@@ -2,7 +2,19 @@
 
 from typing import NamedTuple
 
-from .simd import LANES, Pointer, evens, inlined, kernel, load, odds, registers, store
+from .simd import (
+    LANES,
+    Pointer,
+    bits,
+    fma,
+    inlined,
+    interleave,
+    kernel,
+    load,
+    registers,
+    splat,
+    store,
+)
 
 SHUFFLE_ROUNDS = LANES.bit_length() - 1
 
@@ -45,15 +57,20 @@ def matrix_at(data: Pointer, rows: int, columns: int) -> Matrix:
 
 
 @inlined
-def copy(source: Pointer, target: Pointer, count: int) -> None:
-    """Copy exactly `count` values, touching nothing beyond them."""
+def copy(source: Pointer, target: Pointer, count: int) -> bool:
+    """Copy exactly `count` values, touching nothing beyond them. Return whether all are finite."""
+    zeros = splat(0)  # Only NaN and infinity give anything else when multiplied by 0.
     if count < LANES:
         for index in range(count):
             target[index] = source[index]
+            zeros = fma(source[index], 0, zeros)
     else:
-        for start in range(0, count - LANES, LANES):
-            store(target + start, load(source + start))
-        store(target + (count - LANES), load(source + (count - LANES)))
+        for start in range(0, count, LANES):
+            place = min(start, count - LANES)
+            values = load(source + place)
+            store(target + place, values)
+            zeros = fma(values, 0, zeros)
+    return not bits(zeros != 0)
 
 
 @kernel
@@ -67,19 +84,20 @@ def clear(matrix: Matrix) -> None:
 def transpose(source: Matrix, target: Matrix, add: bool) -> None:
     """target = source.T, or target += source.T. The source is padded to whole lines of rows.
 
-    Dealing the lines of a square into even and odd lanes, log2(LANES) times, transposes it.
+    Swapping a square's off-diagonal quarters, then those of each quarter and so on, transposes it.
     """
-    square, dealt = registers(), registers()
+    square = registers()
     for top in range(0, source.rows, LANES):
         for left in range(0, source.columns, LANES):
             for index in range(LANES):
                 square[index] = load(row(source, top + index) + left)
-            for _ in range(SHUFFLE_ROUNDS):
-                for pair in range(LANES // 2):
-                    dealt[pair] = evens(square[2 * pair], square[2 * pair + 1])
-                    dealt[pair + LANES // 2] = odds(square[2 * pair], square[2 * pair + 1])
+            for step in range(SHUFFLE_ROUNDS):
+                size = LANES // 2 >> step
                 for index in range(LANES):
-                    square[index] = dealt[index]
+                    if not index & size:
+                        upper, lower = square[index], square[index + size]
+                        square[index] = interleave(upper, lower, size, 0)
+                        square[index + size] = interleave(upper, lower, size, 1)
             for index in range(LANES):
                 if left + index < source.columns:
                     place = row(target, left + index) + top

@@ -10,7 +10,20 @@ import numpy as np
 from .dense_product import dense_product
 from .layout import Distortion, Scratch
 from .matrices import Matrix, clear, copy, matrix_at, row
-from .simd import Pointer, Real, inlined, kernel
+from .simd import (
+    LANES,
+    Line,
+    Pointer,
+    Real,
+    floor,
+    fma,
+    gather,
+    inlined,
+    kernel,
+    load,
+    store,
+    where,
+)
 
 
 @inlined
@@ -39,31 +52,43 @@ def drop_units(values: Pointer, units: int, share: float, key: int) -> None:
 @kernel
 def distort(image: Pointer, warp: Distortion, key: int, scratch: Scratch) -> None:
     """Resample an image in place, bilinearly, along a random smooth field. Outside it is 0."""
-    height, width, channels = warp.rows.rows, warp.columns.columns, warp.channels
-    canvas = matrix_at(scratch.canvas, height + 3, (width + 3) * channels)
+    height, pitch, channels = warp.rows.rows, warp.columns.columns, warp.channels
+    width = pitch // channels
+    canvas = matrix_at(scratch.canvas, height + 3, pitch + 3 * channels)
     clear(canvas)
     for y in range(height):
-        copy(image + y * width * channels, row(canvas, y + 1) + channels, width * channels)
-    down = _random_field(warp, 0, subkey(key, 0), row(canvas, canvas.rows))
-    across = _random_field(warp, 1, subkey(key, 1), row(down, height))
+        copy(image + y * pitch, row(canvas, y + 1) + channels, pitch)
+    down = _random_field(warp, 0, height, subkey(key, 0), row(canvas, canvas.rows))
+    across = _random_field(warp, 1, width, subkey(key, 1), row(down, height))
 
     for y in range(height):
-        for x in range(width):
-            source_y = min(max(row(down, y)[x], Real(0)), Real(height + 1))
-            source_x = min(max(row(across, y)[x], Real(0)), Real(width + 1))
-            top, left = int(source_y), int(source_x)
-            lower, right = source_y - Real(top), source_x - Real(left)
-            above = row(canvas, top) + left * channels
-            below, pixel = above + canvas.stride, image + (y * width + x) * channels
-            for channel in range(channels):
-                high = above[channel] + right * (above[channel + channels] - above[channel])
-                low = below[channel] + right * (below[channel + channels] - below[channel])
-                pixel[channel] = high + lower * (low - high)
+        for x in range(0, pitch, LANES):
+            source_y = _clamp(load(row(down, y) + x), height + 1)
+            source_x = _clamp(load(row(across, y) + x), width + 1)
+            top, left = floor(source_y), floor(source_x)
+            places = top * canvas.stride + left * channels + load(warp.channel_numbers + x)
+            above = _between(row(canvas, 0), places, channels, source_x - left)
+            below = _between(row(canvas, 1), places, channels, source_x - left)
+            store(row(down, y) + x, fma(source_y - top, below - above, above))
+        copy(row(down, y), image + y * pitch, pitch)
+
+
+@inlined
+def _clamp(values: Line, most: int) -> Line:
+    """Within 0 to `most`, even for NaN, since these become addresses."""
+    return where(values > 0, where(values < most, values, most), 0)
+
+
+@inlined
+def _between(pixels: Pointer, places: Line, channels: int, share: Line) -> Line:
+    """The value that lies `share` of the way from each place to the next pixel."""
+    left = gather(pixels, places)
+    return fma(share, gather(pixels + channels, places) - left, left)
 
 
 @kernel
-def _random_field(warp: Distortion, axis: int, key: int, memory: Pointer) -> Matrix:
-    """For each pixel, the canvas coordinate along `axis` that it is taken from."""
+def _random_field(warp: Distortion, axis: int, size: int, key: int, memory: Pointer) -> Matrix:
+    """For each value, the canvas coordinate along `axis` that it is taken from."""
     height, width, terms = warp.rows.rows, warp.columns.columns, warp.rows.columns
     field = matrix_at(memory, height, width)
     coefficients = matrix_at(row(field, height), terms, terms)
@@ -73,7 +98,6 @@ def _random_field(warp: Distortion, axis: int, key: int, memory: Pointer) -> Mat
     for i in range(2, terms):
         for j in range(2, terms):
             row(coefficients, i)[j] = warp.elastic * math.sqrt(3) * uniform(key, i * terms + j)
-    size = width if axis else height
     row(coefficients, 0)[0] = (size + 1) / 2 + warp.affine * uniform(key, 0) * size / 2
     row(coefficients, 1)[0] = (1 - axis) + warp.affine * uniform(key, 1)
     row(coefficients, 0)[1] = axis + warp.affine * uniform(key, 2)

@@ -7,7 +7,7 @@ and the way rows are shared among threads, never changes a result.
 from .dense_product import dense_product, dot_rows
 from .layout import BLOCK, Scratch
 from .matrices import Matrix, columns_of, lines_in, matrix_at, row, rows_of, transpose
-from .simd import count_bits, inlined, kernel
+from .simd import REGISTER_LINES, count_bits, inlined, kernel
 from .sparse_product import (
     WORD,
     add_outer_product,
@@ -18,9 +18,10 @@ from .sparse_product import (
 
 FEW_ROWS = 4
 """With fewer examples than this, a weight is used too seldom to repay any preparation."""
-SPARSE_SHARE = 0.33
-SPARSE_LINES = 4
-"""Against rows shorter than this, listing a factor costs more than using it."""
+LISTING_COST = 12 if REGISTER_LINES >= 32 else 6
+SPARSE_COST = 2.2
+"""Of listing a factor, and of multiplying a line by it, where the dense route's line costs 1."""
+SAMPLED_ROWS = 8
 
 
 @inlined
@@ -61,16 +62,18 @@ def multiply_transposed(a: Matrix, b: Matrix, out: Matrix, batch: int, scratch: 
 
 @inlined
 def _worth_skipping_zeros(a: Matrix, b: Matrix) -> bool:
+    lines = lines_in(b.columns)
     if a.rows == 1:
-        return a.columns * lines_in(b.columns) > 2 * WORD
-    return lines_in(b.columns) >= SPARSE_LINES and _nonzero_share(a) < SPARSE_SHARE
+        return a.columns > WORD and a.columns * lines > 4 * WORD
+    return lines > 1 and _nonzero_share(a) * (LISTING_COST + SPARSE_COST * lines) < lines
 
 
 @kernel
 def _nonzero_share(a: Matrix) -> float:
-    """An estimate from the first few rows."""
-    sampled, nonzero = min(a.rows, 4), 0
-    for index in range(sampled):
+    """An estimate from a few rows. An odd step visits every corner of a pooling window."""
+    sampled, nonzero = 0, 0
+    for index in range(0, a.rows, a.rows // SAMPLED_ROWS | 1):
+        sampled += 1
         for start in range(0, a.columns, WORD):
             nonzero += count_bits(nonzero_bits(row(a, index) + start, a.columns - start))
     return nonzero / (sampled * a.columns)

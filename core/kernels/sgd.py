@@ -23,6 +23,7 @@ from .simd import (
 
 WARM_UP = 0.25
 """The share of a one-cycle schedule in which the rate rises."""
+LOOK_AHEAD = 2
 SPINS_BEFORE_YIELDING = 2000
 
 
@@ -41,7 +42,8 @@ def run(job: Job, thread: int) -> None:
 def train_epoch(job: Job, epoch: int, thread: int) -> None:
     layers, threads, scratch = job.layers, len(job.scratch), job.scratch[thread]
     output = layers[len(layers) - 1]
-    order, totals = job.orders + epoch * job.epoch_size, job.epoch_scores + 2 * epoch
+    order, labels = job.orders + epoch * job.epoch_size, job.labels + epoch * job.epoch_size
+    totals = job.epoch_scores + 2 * epoch
     for start in range(0, job.epoch_size, job.batch_size):
         size = min(job.batch_size, job.epoch_size - start)
         first, last = _share(size, thread, threads)
@@ -50,13 +52,13 @@ def train_epoch(job: Job, epoch: int, thread: int) -> None:
 
         for example in range(first, last):
             inputs = _load_example(job, order[start + example], example)
-            _prefetch_example(job, order[min(start + example + 1, job.epoch_size - 1)])
+            _prefetch_example(job, order[min(start + example + LOOK_AHEAD, job.epoch_size - 1)])
             if job.distortion.channels:
                 distort(inputs, job.distortion, subkey(subkey(key, -1), example), scratch)
         _forward_pass(job, first, last, key, scratch)
 
         for example in range(first, last):
-            label, units = job.labels[order[start + example]], output.outputs.columns
+            label, units = labels[start + example], output.outputs.columns
             deltas = row(output.deltas, example)
             loss, best = to_probabilities(row(output.outputs, example), units, label, deltas)
             to_deltas(deltas, units, label, -rate / size)
@@ -109,15 +111,17 @@ def _forward_pass(job: Job, first: int, last: int, key: int, scratch: Scratch) -
 
 @inlined
 def _load_example(job: Job, source: int, example: int) -> Pointer:
+    """Checking the values here, while they are in the cache, saves a pass over all the data."""
     inputs = row(job.layers[0].inputs, example)
-    copy(row(job.examples, source), inputs, job.examples.columns)
+    if not copy(row(job.examples, source), inputs, job.examples.columns):
+        job.unusable[0] = 1
     return inputs
 
 
 @inlined
 def _prefetch_example(job: Job, source: int) -> None:
     """Shuffled rows defeat the processor's own guess at what comes next."""
-    for start in range(0, job.examples.columns, LANES):
+    for start in range(0, job.examples.columns + LANES - 1, LANES):
         prefetch(row(job.examples, source) + start)
 
 

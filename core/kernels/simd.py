@@ -8,6 +8,7 @@ import operator
 import os
 import platform
 from collections.abc import Callable
+from itertools import product
 from typing import Any, TypeVar, cast
 
 import numba
@@ -32,16 +33,21 @@ REGISTER_LINES = 32 if "+avx512f" in os.environ["NUMBA_CPU_FEATURES"] else 8
 real = numba.from_dtype(np.dtype(Real))
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
 _VECTOR = ir.VectorType(ir.FloatType() if BITS == 32 else ir.DoubleType(), LANES)
-_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True}
+_OPTIONS = {
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+}
 
 
 def kernel(function: Function) -> Function:
-    return cast(Function, numba.njit(function, no_cfunc_wrapper=True, **_OPTIONS))
+    return cast(Function, numba.njit(function, forceinline=False, **_OPTIONS))
 
 
 def inlined(function: Function) -> Function:
     """A kernel that is copied into each caller, where constant loop bounds unroll."""
-    return cast(Function, numba.njit(function, no_cfunc_wrapper=True, forceinline=True, **_OPTIONS))
+    return cast(Function, numba.njit(function, forceinline=True, **_OPTIONS))
 
 
 def register_type(name: str, representation: Any) -> Any:
@@ -130,6 +136,23 @@ def store(builder: Any, pointer: Any, value: Any) -> None:
     builder.store(value, builder.bitcast(pointer, _VECTOR.as_pointer()), align=BITS // 8)
 
 
+@instruction(types.none, reals, reals)
+def copy_half_line(builder: Any, source: Any, target: Any) -> None:
+    half = ir.VectorType(_VECTOR.element, LANES // 2).as_pointer()
+    value = builder.load(builder.bitcast(source, half), align=BITS // 8)
+    builder.store(value, builder.bitcast(target, half), align=BITS // 8)
+
+
+@instruction(line, reals, line)
+def gather(builder: Any, pointer: Any, places: Any) -> Any:
+    """pointer[place] for each lane. The places are whole numbers."""
+    indices, values = builder.fptosi(places, ir.VectorType(_I32, LANES)), _VECTOR(None)
+    for lane in map(_I32, range(LANES)):
+        value = builder.load(builder.gep(pointer, [builder.extract_element(indices, lane)]))
+        values = builder.insert_element(values, value, lane)
+    return values
+
+
 @instruction(types.none, reals)
 def prefetch(builder: Any, pointer: Any) -> None:
     """Start moving a line into the second-level cache. Any address is harmless."""
@@ -165,20 +188,29 @@ def fma(builder: Any, a: Any, b: Any, c: Any) -> Any:
     return _call(builder, f"llvm.fmuladd.v{LANES}f{BITS}", _VECTOR, a, b, c)
 
 
+@instruction(line, line)
+def floor(builder: Any, value: Any) -> Any:
+    return _call(builder, f"llvm.floor.v{LANES}f{BITS}", _VECTOR, value)
+
+
 @instruction(line, mask, line, line)
 def where(builder: Any, condition: Any, yes: Any, no: Any) -> Any:
     return builder.select(condition, yes, no)
 
 
-@instruction(line, line, line)
-def evens(builder: Any, first: Any, second: Any) -> Any:
-    """Lanes 0, 2, 4... of two lines laid end to end."""
-    return _shuffle(builder, first, second, list(range(0, 2 * LANES, 2)))
+@instruction(line, line, line, types.int64, types.int64)
+def interleave(builder: Any, first: Any, second: Any, size: Any, odd: Any) -> Any:
+    """Cut both lines into blocks of `size` lanes, and alternate their even, or odd, blocks.
 
-
-@instruction(line, line, line)
-def odds(builder: Any, first: Any, second: Any) -> Any:
-    return _shuffle(builder, first, second, list(range(1, 2 * LANES, 2)))
+    `size` and `odd` must be constant once loops are unrolled, which leaves a single shuffle.
+    """
+    result, choice = first, builder.add(builder.add(size, size), odd)
+    for block, parity in product((1 << power for power in range(LANES.bit_length() - 1)), (0, 1)):
+        picks = [i % block + (i // block & ~1 | parity) * block for i in range(LANES)]
+        picks = [pick + LANES * (i // block % 2) for i, pick in enumerate(picks)]
+        wanted = builder.icmp_signed("==", choice, _I64(2 * block + parity))
+        result = builder.select(wanted, _shuffle(builder, first, second, picks), result)
+    return result
 
 
 @instruction(line, line)

@@ -24,7 +24,7 @@ from .simd import (
 )
 
 WORD = 64
-PANEL_LINES = 8 if REGISTER_LINES >= 32 else 4
+PANEL_LINES, LAST_PANEL_LINES = (8, 8) if REGISTER_LINES >= 32 else (4, 7)
 
 
 @inlined
@@ -63,14 +63,33 @@ def add_sparse_transposed_product(a: Matrix, b: Matrix, out: Matrix, scratch: Sc
 @kernel
 def add_outer_product(a: Pointer, b: Pointer, out: Matrix) -> None:
     """out += the column a times the row b: one example needs no lists."""
+    left = 0
+    while left < out.columns:
+        lines, target = lines_in(out.columns - left), columns_of(out, left, out.columns)
+        if lines >= 8:
+            left += _outer_panel(8, a, b + left, target)
+        elif lines >= 4:
+            left += _outer_panel(4, a, b + left, target)
+        elif lines >= 2:
+            left += _outer_panel(2, a, b + left, target)
+        else:
+            left += _outer_panel(1, a, b + left, target)
+
+
+@inlined
+def _outer_panel(lines: int, a: Pointer, b: Pointer, out: Matrix) -> int:
+    held = registers()
+    for j in range(lines):
+        held[j] = load(b + j * LANES)
     for start in range(0, out.rows, WORD):
         word = nonzero_bits(a + start, out.rows - start)
         while word:
             index = start + lowest_bit(word)
             word &= word - 1
             factor, target = splat(a[index]), row(out, index)
-            for left in range(0, out.columns, LANES):
-                store(target + left, fma(factor, load(b + left), load(target + left)))
+            for j in range(lines):
+                store(target + j * LANES, fma(factor, held[j], load(target + j * LANES)))
+    return lines * LANES
 
 
 @inlined
@@ -108,7 +127,8 @@ def _list_columns(a: Matrix, stride: int, scratch: Scratch) -> None:
 def _add_up_lists(b: Matrix, out: Matrix, add: bool, room: int, scratch: Scratch) -> None:
     left = 0
     while left < out.columns:
-        lines = min(PANEL_LINES, lines_in(out.columns - left))
+        remaining = lines_in(out.columns - left)
+        lines = remaining if remaining <= LAST_PANEL_LINES else PANEL_LINES
         panel, target = b.data + left, columns_of(out, left, out.columns)
         # Each branch compiles to its own unrolled loops.
         if lines == 8:
@@ -117,7 +137,9 @@ def _add_up_lists(b: Matrix, out: Matrix, add: bool, room: int, scratch: Scratch
             left += _panel(7, panel, target, add, room, scratch)
         elif lines >= 4:
             left += _panel(4, panel, target, add, room, scratch)
-        elif lines >= 2:
+        elif lines == 3:
+            left += _panel(3, panel, target, add, room, scratch)
+        elif lines == 2:
             left += _panel(2, panel, target, add, room, scratch)
         else:
             left += _panel(1, panel, target, add, room, scratch)
