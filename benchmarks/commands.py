@@ -1,0 +1,136 @@
+"""Whole processes, as users start them: through the launcher and through Make."""
+
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import numpy as np
+
+from nnet.core.files import cache_folder
+from nnet.core.kernels.loader import load_kernel
+from nnet.core.recipe import HW3, HW5
+from nnet.experiments.runner import Threads
+from nnet.experiments.runs import Trial
+
+from . import inputs
+from .inputs import HEART
+from .measure import ROOT, SHARED, Row, limit, race, seconds
+
+NNET = ROOT / "nnet"
+WEKA = Path("/usr/share/java/weka.jar")
+DIGITS = SHARED / "course" / "digits"
+
+
+class Usage(NamedTuple):
+    seconds: float
+    megabytes: float
+    stdout: str
+
+
+def run(*command: object) -> Usage:
+    """GNU time reports the memory, because a child's own figure starts from this process's."""
+    started = time.perf_counter()
+    timed = ["time", "--format=%M", *map(str, command)]
+    done = subprocess.run(timed, capture_output=True, text=True, check=True, cwd=ROOT)
+    return Usage(time.perf_counter() - started, int(done.stderr.split()[-1]) / 1000, done.stdout)
+
+
+@contextmanager
+def fresh_folder() -> Iterator[Path]:
+    """Somewhere to write. Inside this block the kernels are compiled but no result is cached."""
+    for precision in "float32", "float64":
+        load_kernel(precision)
+    usual = cache_folder()
+    with TemporaryDirectory() as folder:
+        shutil.copytree(usual / "kernels", Path(folder, "cache", "kernels"))
+        os.environ["NNET_CACHE"] = str(Path(folder, "cache"))
+        try:
+            yield Path(folder)
+        finally:
+            os.environ["NNET_CACHE"] = str(usual)
+
+
+def commands() -> Iterator[Row]:
+    if WEKA.exists():
+        yield _against_weka()
+    yield from _hw3()
+    yield _sweep()
+    yield _million_rows()
+    with fresh_folder() as folder:
+        shutil.rmtree(folder / "cache")
+        yield limit("First run, compiling", run(NNET, 0.1, 20, 1, *HEART).seconds, 20)
+
+
+def _against_weka() -> Row:
+    weka = ["java", "-cp", WEKA, "weka.classifiers.functions.MultilayerPerceptron"]
+    weka += ["-L", 0.1, "-M", 0, "-H", 20, "-N", 500, "-t", HEART[0], "-T", HEART[1], "-p", 0]
+    ours, theirs = partial(run, NNET, 0.1, 20, 500, *HEART), partial(run, *weka)
+    times, usage = race({"ours": ours, "theirs": theirs}), ours()
+    wrong = usage.stdout.split()[-1], theirs().stdout.count(" + ")
+    note = f"{wrong[0]} and {wrong[1]} test rows wrong; {usage.megabytes:.0f} MB"
+    return Row("./nnet 0.1 20 500 on heart", times["ours"], "Weka", times["theirs"], 2, note=note)
+
+
+def _hw3() -> Iterator[Row]:
+    from .peers import scikit_learn
+
+    with fresh_folder() as folder:
+        make = partial(run, "make", "hw3.pdf", f"OPTIONS=--out {folder}")
+        first, again = make(), race({"make": make})["make"]
+    one_run = seconds(scikit_learn(replace(HW3, epochs=500), inputs.heart()[0]))
+    yield Row(
+        "make hw3.pdf: 120 runs and the report", first.seconds, "scikit-learn, 1 run", one_run, 2
+    )
+    yield limit("make hw3.pdf, memory", first.megabytes, 500, "MB")
+    yield limit("make hw3.pdf with nothing changed", again, 1)
+
+
+def _sweep() -> Row:
+    train, test = inputs.mnist()
+    recipes = [replace(HW5, hidden=(128,), epochs=2, seed=seed) for seed in range(6)]
+    trials = [Trial(recipe, train, {"test": test}) for recipe in recipes]
+
+    def sweep(threads: int) -> None:
+        list(Threads(threads).perform(trials, lambda done: None))
+
+    times = race({"two": partial(sweep, 2), "one": partial(sweep, 1)})
+    return Row("A sweep of 6 MNIST runs, 2 cores", times["two"], "nnet on 1", times["one"], 1.8)
+
+
+def _million_rows() -> Row:
+    header, _, rows = HEART[0].read_text().partition("@data\n")
+    with fresh_folder() as folder:
+        (folder / "large.arff").write_text(f"{header}@data\n{rows * 5000}")
+        usage = run(NNET, 0.1, 20, 1, folder / "large.arff", HEART[1])
+    row = limit("One epoch on a million heart rows, memory", usage.megabytes, 1000, "MB")
+    return replace(row, note=f"{usage.seconds:.1f} s")
+
+
+def study() -> Iterator[Row]:
+    for rows, most in (1_000, 15), (20_000, 120):
+        data, _ = inputs.dense_table(rows, columns=20)
+        header = ",".join([*(f"x{place}" for place in range(20)), "class"])
+        with fresh_folder() as folder:
+            table, cells = folder / "table.csv", np.column_stack([data.inputs, data.labels])
+            np.savetxt(table, cells, "%.4g", ",", header=header, comments="")
+            usage = run(NNET, "study", table, "--out", folder)
+        row = limit(f"nnet study on {rows:,} rows", usage.seconds, most)
+        yield replace(row, note=f"{usage.megabytes:.0f} MB")
+
+
+def hw5() -> Iterator[Row]:
+    data = [f"DIGITS={DIGITS}"] if DIGITS.is_dir() else []
+    with fresh_folder() as folder:
+        make = partial(run, "make", "hw5.pdf", *data, f"OPTIONS=--out {folder}")
+        first, again = make(), make()
+    yield limit("make hw5.pdf", first.seconds, 480)
+    yield limit("make hw5.pdf, memory", first.megabytes, 2000, "MB")
+    yield limit("make hw5.pdf with nothing changed", again.seconds, 1)
