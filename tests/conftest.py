@@ -4,13 +4,16 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
+from pypdf import PdfReader
 
 from nnet.core.files import cache_folder
 from nnet.core.kernels.loader import load_kernel
 
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = Path(sys.executable).with_name("nnet")
+HEART = ROOT / "data" / "heart_train.arff", ROOT / "data" / "heart_test.arff"
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -57,3 +60,33 @@ def nnet():
         )
 
     return run
+
+
+def assert_refused(done, *mentions):
+    assert (done.returncode, done.stdout) == (1, "")
+    (line,) = done.stderr.splitlines()
+    assert line.startswith("nnet: error: ")
+    assert all(text in line for text in mentions), line
+
+
+def pdf_text(path):
+    """All the words, with single spaces between them."""
+    return " ".join(" ".join(page.extract_text() for page in PdfReader(path).pages).split())
+
+
+def contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {str(path.relative_to(folder)): path.read_bytes() for path in files}
+
+
+def write_images(folder, rows=(300, 60)):
+    """The course's four files, holding noisy 16x16 images of a bar in one of three places."""
+    random, paths = np.random.default_rng(0), []
+    for part, count in zip(("Train", "Test"), rows, strict=True):
+        labels, images = random.integers(3, size=count), random.random((count, 16, 16)) / 2
+        for image, label in zip(images, labels, strict=True):
+            image[2 + 4 * label : 5 + 4 * label] += 0.4
+        paths += [folder / f"{part}DigitX.csv.gz", folder / f"{part}DigitY.csv.gz"]
+        np.savetxt(paths[-2], images.reshape(count, -1), "%.3f", ",")
+        np.savetxt(paths[-1], labels, "%d")
+    return paths

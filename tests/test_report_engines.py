@@ -99,6 +99,7 @@ def test_references_author_and_closing_section(text):
 def test_a_long_table_breaks_and_repeats_its_heading(text):
     assert all(f"row{n}x" in text for n in range(120))
     assert text.count("HeadingSquare") >= 3
+    assert "HeadingSquareHeadingSquare" not in text
 
 
 def test_a_rebuild_gives_the_same_bytes_and_one_notice(files, text, engine, tmp_path, caplog):

@@ -1,0 +1,94 @@
+"""Model files and `nnet predict`."""
+
+import csv
+import json
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from conftest import HEART, ROOT, assert_refused, write_images
+
+from nnet.core.errors import NnetError
+from nnet.core.model import load_model
+
+STORED = ROOT / "tests" / "models"
+"""Written by released versions. Add to these files, and never write one again."""
+MODEL = STORED / "v1_table.npz"
+
+
+@pytest.mark.parametrize(
+    ("name", "data"), [("v1_table", HEART[1]), ("v1_images", STORED / "v1_images.csv")]
+)
+def test_a_version_1_file_predicts_as_it_did(nnet, name, data):
+    ours = nnet("predict", STORED / f"{name}.npz", data).stdout.splitlines()
+    for line, stored in zip(ours, (STORED / f"{name}.txt").read_text().splitlines(), strict=True):
+        (value, *classes), (stored_value, *stored_classes) = line.split(), stored.split()
+        assert float(value) == pytest.approx(float(stored_value), abs=1e-6)
+        assert classes == stored_classes
+
+
+def test_predict_repeats_the_test_lines_of_training(nnet, tmp_path):
+    train, labels, test, test_labels = write_images(tmp_path)
+    model, known = tmp_path / "model.npz", ["--test-labels", test_labels]
+    for files, flags in (HEART, []), ([train, test, "--labels", labels, "--conv", 4], known):
+        trained = nnet(0.1, "6,5", 2, *files, *flags, "--save", model).stdout.splitlines()
+        assert len(trained) > 60
+        assert nnet("predict", model, files[1], *flags).stdout.splitlines() == trained[2:]
+
+
+def test_a_file_without_the_class_gets_names_and_probabilities(nnet, tmp_path):
+    train, new, model, out = (tmp_path / name for name in ("t.csv", "n.csv", "m.npz", "p.csv"))
+    train.write_text("x,y,kind\n" + "1,0,=low()\n5,1,high\n" * 10)
+    new.write_text("y,x\n1,5\n0,1\n")
+    nnet(0.5, 0, 20, train, train, "--save", model)
+    lines = nnet("predict", model, new, "--csv", out).stdout.splitlines()
+    assert [line.split("\t")[-2:] for line in lines] == [["1", "?"], ["0", "?"], ["0", "0"]]
+    header, *rows = csv.reader(out.read_text().splitlines())
+    assert header == ["row", "predicted class", "P(=low())", "P(high)"]
+    assert [row[1] for row in rows] == ["high", "'=low()"]
+    assert [row[3] for row in rows] == [line.split("\t")[0] for line in lines[:2]]
+
+
+def test_a_users_file_is_never_overwritten(nnet, tmp_path):
+    own = tmp_path / "thesis.txt"
+    own.write_text("mine")
+    assert_refused(nnet(0.1, 0, 1, *HEART, "--save", own), "thesis.txt exists")
+    assert_refused(nnet("predict", MODEL, HEART[1], "--csv", own), "thesis.txt exists")
+    assert own.read_text() == "mine"
+
+
+def altered(path, members=(), **description):
+    with np.load(MODEL) as archive:
+        text = json.dumps(json.loads(archive["nnet"].tobytes()) | description)
+        np.savez(
+            path, **{**archive, "nnet": np.frombuffer(text.encode(), np.uint8), **dict(members)}
+        )
+
+
+@pytest.mark.parametrize(
+    ("write", "cause"),
+    [
+        (lambda path: None, "No such file"),
+        (lambda path: path.write_text("words"), "not an nnet model"),
+        (lambda path: np.savez(path, weights=[1.0]), "not an nnet model"),
+        (lambda path: path.write_bytes(MODEL.read_bytes()[:-50]), "cut off"),
+        (lambda path: altered(path, version=2), "format version 2"),
+        (lambda path: altered(path, features=3), "damaged"),
+        (lambda path: altered(path, {"layer1": np.full((5, 1), np.nan)}), "damaged"),
+        (lambda path: altered(path, {"layer1": np.full((5, 1), 1.0, object)}), "damaged"),
+    ],
+)
+def test_a_bad_model_gets_one_line(nnet, tmp_path, write, cause):
+    write(tmp_path / "bad.npz")
+    assert_refused(nnet("predict", tmp_path / "bad.npz", HEART[1]), "bad.npz", cause)
+
+
+def test_a_flipped_bit_is_refused_or_changes_nothing(tmp_path):
+    intact, path = MODEL.read_bytes(), tmp_path / "flipped.npz"
+    expected = load_model(MODEL).to_bytes()
+    for place in range(0, len(intact), 3):
+        flipped = bytearray(intact)
+        flipped[place] ^= 1 << place % 8
+        path.write_bytes(flipped)
+        with suppress(NnetError):
+            assert load_model(path).to_bytes() == expected
