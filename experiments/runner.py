@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from ..core.kernels.loader import load_kernel
 from ..core.workspace import available_cores
 from .cache import RunCache, trial_key
 from .runs import Advance, Run, Trial, perform
@@ -26,6 +27,8 @@ class Threads:
     count: int = field(default_factory=available_cores)
 
     def perform(self, trials: Sequence[Trial], advance: Advance) -> Iterator[tuple[Trial, Run]]:
+        for precision in {trial.train.inputs.dtype.name for trial in trials}:
+            load_kernel(precision)  # If this fails, it should do so once and not in each thread.
         threads_each = max(1, self.count // len(trials))
         pool = ThreadPoolExecutor(self.count)
         try:

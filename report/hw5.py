@@ -164,7 +164,7 @@ def _title(step: Step) -> str:
 
 def _step_row(step: Step) -> list[object]:
     errors = percent(step.holdout_error, 2), percent(step.test_error.value, 2)
-    return [_title(step), *errors, percent_interval(step.test_error, 2), number(step.seconds)]
+    return [_title(step), *errors, percent_interval(step.test_error, 2), number(step.seconds, 1)]
 
 
 def _published_rows(steps: Sequence[Step]) -> list[list[object]]:

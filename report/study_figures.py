@@ -90,7 +90,7 @@ def ranking_plot(name: str, rankings: Sequence[tuple[str, Ranking]]) -> Figure:
         for curve, points in (("roc", ranking.roc), ("precision_recall", ranking.precision_recall))
         for point in points.tolist()
     ]
-    return Figure(name, draw, ("class", "curve", "x", "y"), rows, (TEXT_WIDTH, 2.9))
+    return Figure(name, draw, ("class", "curve", "x", "y"), rows, (TEXT_WIDTH, 2.5))
 
 
 def _curve_style(index: int) -> dict[str, Any]:

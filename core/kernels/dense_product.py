@@ -33,9 +33,8 @@ def dense_product(a: Pointer, down: int, across: int, b: Matrix, out: Matrix, ad
     for start in range(0, b.rows, depth):
         for top in range(0, out.rows, HEIGHT):
             factors, sources = a + top * down + start * across, rows_of(b, start, start + depth)
-            _block(
-                factors, down, across, sources, rows_of(out, top, top + HEIGHT), add or start > 0
-            )
+            target = rows_of(out, top, top + HEIGHT)
+            _block(factors, down, across, sources, target, add or start > 0)
 
 
 @inlined
@@ -120,8 +119,6 @@ def dot_rows(a: Matrix, b: Matrix, out: Matrix) -> None:
                 size = LANES // 2 >> step
                 for lane in range(LANES // 2):
                     if lane < size:
-                        one, other = sums[lane], sums[lane + size]
-                        sums[lane] = interleave(one, other, size, 0) + interleave(
-                            one, other, size, 1
-                        )
+                        x, y = sums[lane], sums[lane + size]
+                        sums[lane] = interleave(x, y, size, 0) + interleave(x, y, size, 1)
             store(row(out, example) + top, sums[0])

@@ -92,10 +92,8 @@ def predict(job: Job, thread: int) -> None:
         _forward_pass(job, first, last, 0, job.scratch[thread])
         for example in range(first, last):
             values, units = row(output.outputs, example), output.outputs.columns
-            probabilities, out = (
-                row(output.deltas, example),
-                row(job.probabilities, start + example),
-            )
+            probabilities = row(output.deltas, example)
+            out = row(job.probabilities, start + example)
             to_probabilities(values, units, 0, probabilities)
             if units == 1:
                 out[0], out[1] = 1 - probabilities[0], probabilities[0]

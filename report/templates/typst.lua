@@ -25,9 +25,16 @@ end
 
 -- Typst keeps a table on one page unless told otherwise. 16 rows is the limit in macros.tex.
 local function let_long_table_break(grid)
-  if grid.bodies[1] and #grid.bodies[1].body > 16 then
+  local rows, heading = grid.bodies[1] and grid.bodies[1].body or {}, grid.head.rows[1]
+  -- Pandoc takes the heading that a longtable repeats on later pages for its first row.
+  if heading and rows[1] == heading then
+    rows:remove(1)
+    grid.bodies[1].body = rows
+  end
+  if #rows > 16 then
     return scoped("show figure: set block(breakable: true)", grid)
   end
+  return grid
 end
 
 -- Pandoc would stack the pictures of one figure, or make each a figure of its own.
