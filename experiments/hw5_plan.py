@@ -7,18 +7,28 @@ from typing import Any
 from ..core.recipe import HW5, Recipe
 
 BASE = replace(HW5, hidden=(128,), epochs=10, output="softmax")
-MODERN = replace(
-    BASE,
-    activation="relu",
-    batch_size=64,
-    momentum=0.9,
-    schedule="one-cycle",
-    weight_decay=1e-4,
-    affine=0.15,
+MODERN = replace(BASE, activation="relu", momentum=0.9, schedule="one-cycle")
+DENSE = replace(
+    MODERN,
+    hidden=(800,),
+    rate=0.2,
+    epochs=40,
+    batch_size=128,
+    weight_decay=2e-5,
+    affine=0.12,
     elastic=0.5,
 )
-DENSE = replace(MODERN, hidden=(800,), rate=0.2, batch_size=128, epochs=40)
-CONVOLUTIONAL = replace(MODERN, conv=(16, 32), hidden=(128,), rate=0.08, epochs=30)
+CONVOLUTIONAL = replace(
+    MODERN,
+    conv=(16, 32),
+    hidden=(128,),
+    rate=0.06,
+    epochs=30,
+    batch_size=64,
+    weight_decay=4e-4,
+    affine=0.15,
+    elastic=0.7,
+)
 
 
 @dataclass(frozen=True)
