@@ -10,7 +10,7 @@ from statistics import median
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
-MIN_ROUNDS, MAX_ROUNDS, SECONDS_PER_RACE = 3, 1000, 4.0
+MIN_ROUNDS, MAX_ROUNDS, SECONDS_PER_RACE = 3, 1000, 8.0
 
 
 @dataclass(frozen=True)

@@ -30,12 +30,14 @@ def reading() -> Iterator[Row]:
             ours, rival = times.pop("nnet"), min(times, key=times.__getitem__)
             yield Row(f"Reading ARFF, {ROWS:,} {kind} rows", ours, rival, times[rival], 2)
 
-        path = Path(folder, "digits.csv.gz")
-        with gzip.open(path, "wt", compresslevel=4) as file:
-            np.savetxt(file, mnist()[1].inputs, "%.6f", ",")
-        loadtxt = partial(np.loadtxt, path, np.float32, delimiter=",")
-        times = race({"nnet": partial(read_images, path, None, ("0", "1")), "loadtxt": loadtxt})
-        yield Row("Reading 10,000 digits, gzipped CSV", times["nnet"], "loadtxt", times["loadtxt"])
+        for widths, spelling in ("fixed", "%.6f"), ("mixed", "%g"):
+            path = Path(folder, "digits.csv.gz")
+            with gzip.open(path, "wt", compresslevel=4) as file:
+                np.savetxt(file, mnist()[1].inputs, spelling, ",")
+            loadtxt = partial(np.loadtxt, path, np.float32, delimiter=",")
+            times = race({"ours": partial(read_images, path, None, ("0", "1")), "theirs": loadtxt})
+            work = f"Reading 10,000 digits, {widths}-width CSV"
+            yield Row(work, times["ours"], "loadtxt", times["theirs"])
 
 
 def _liac_arff(path: Path) -> Any:

@@ -135,7 +135,7 @@ def run_hw5(images: Images, plan: Plan, runner: Runner) -> Result:
         steps,
         gains=list(map(statistics.mcnemar, right[1:], right)),
         submitted=submitted,
-        extra_scores=_vote(submitted.members, images.extra) if images.extra else None,
+        extra_scores=lab.vote(submitted.members, images.extra) if images.extra else None,
         diverged_members=sum(bool(lab.kept[one].failure) for one in (plan.dense, *committee)),
     )
 
@@ -156,10 +156,6 @@ def _finalists(lab: "_Lab", plan: Plan, grid: Sequence[Point]) -> list[Point]:
         lab.point(replace(recipe, epochs=epochs), seeds=1)
         for recipe, epochs in product(recipes, plan.final_epochs)
     ]
-
-
-def _vote(members: Sequence[Network], data: Dataset) -> Floats:
-    return np.asarray(np.mean([member.probabilities(data.inputs) for member in members], axis=0))
 
 
 class _Lab:
@@ -191,6 +187,10 @@ class _Lab:
         errors = [self.errors.get(one, (np.nan, np.nan)) for one in _seeded([recipe], seeds)]
         return Point(recipe, *np.transpose(errors))
 
+    def vote(self, members: Sequence[Network], data: Dataset) -> Floats:
+        votes = [member.probabilities(data.inputs, self.runner.cores) for member in members]
+        return np.asarray(np.mean(votes, axis=0))
+
     def step(self, name: str, recipes: Sequence[Recipe]) -> Step | None:
         """None if no member finished."""
         runs = [self.kept[recipe] for recipe in recipes]
@@ -198,7 +198,7 @@ class _Lab:
         if not members:
             return None
         holdout, test = self.images.holdout, self.images.test
-        holdout_scores, test_scores = _vote(members, holdout), _vote(members, test)
+        holdout_scores, test_scores = self.vote(members, holdout), self.vote(members, test)
         _, wrong = count_right_and_wrong(test_scores, test.labels)
         return Step(
             name,

@@ -51,6 +51,11 @@ class Runner:
     cache: RunCache = field(default_factory=RunCache)
     progress: Progress = no_progress
 
+    @property
+    def cores(self) -> int:
+        """How many of this machine's cores a study may use for its other work."""
+        return self.workers.count if isinstance(self.workers, Threads) else available_cores()
+
     def run(self, trials: Sequence[Trial], label: str = "") -> list[Run]:
         """One run for each trial, in order. Each is stored as soon as it finishes."""
         distinct = {trial_key(trial): trial for trial in trials}

@@ -33,8 +33,8 @@ DEFAULT_SWEEP: dict[str, tuple[Any, ...]] = {
 }
 MIN_BATCH, MIN_BATCHES_PER_EPOCH = 4, 12
 
-WORK_PER_ROW = 100_000_000
-MIN_BUDGET_ROWS = 800
+WORK_PER_ROW = 80_000_000
+MIN_BUDGET_ROWS = 1_000
 """Smaller tables get the budget of this one."""
 MAX_SHARE_OF_BUDGET = 0.1
 """What one default candidate may cost."""

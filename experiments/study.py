@@ -59,7 +59,7 @@ def run_study(
 
     train_data, test_data = encode(fit.encoder, split.train), encode(fit.encoder, split.test)
     probabilities = fit.model.network.probabilities(test_data.inputs, threads=1)
-    baselines = baseline_probabilities(train_data, test_data.inputs, plan.seed)
+    baselines = baseline_probabilities(train_data, test_data.inputs, plan.seed, runner.cores)
     return Result(
         plan=plan,
         data=survey(split, probabilities.argmax(axis=1)),
