@@ -16,20 +16,19 @@ export PYTHON
 quoted = '$(subst ','\'',$(value $1))'
 flag = $(if $(value $2),$1=$(call quoted,$2))
 unexport AUTHOR DATA DIGITS ENGINE NETID
-REPORT_FLAGS = $(call flag,--author,AUTHOR) $(call flag,--engine,ENGINE) $(OPTIONS)
+report_flags = $(call flag,--author,AUTHOR) $(call flag,--engine,ENGINE) $(OPTIONS)
+hw3_flags = $(call flag,--data,DATA) $(report_flags)
+hw5_flags = $(call flag,--data,DIGITS) $(report_flags)
 
 .PHONY: hw3.pdf hw5.pdf figures submission test lint bench clean dev
 
-hw3.pdf:
-	@./nnet hw3 $(call flag,--data,DATA) $(REPORT_FLAGS)
-
-hw5.pdf:
-	@./nnet hw5 $(call flag,--data,DIGITS) $(REPORT_FLAGS)
+hw3.pdf hw5.pdf: %.pdf:
+	@./nnet $* $($*_flags)
 
 figures: $(HW).pdf
 
-submission: $(if $(value NETID),$(HW).pdf)
-	@$(PYTHON) tools/make_submission.py $(call quoted,NETID) $(HW)
+submission:
+	@$(PYTHON) tools/make_submission.py $(call quoted,NETID) $(HW) $($(HW)_flags)
 
 dev:
 	@$(PYTHON) tools/make_venv.py dev

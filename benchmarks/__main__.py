@@ -14,6 +14,7 @@ PARTS = {
     "prediction": ("training", 1),
     "reading": ("reading", 1),
     "commands": ("commands", 2),
+    "digits": ("commands", 1),
     "study": ("commands", 2),
     "corpus": ("corpus", 2),
     "hw5": ("commands", 2),

@@ -16,7 +16,9 @@ import numpy as np
 
 from nnet.core.files import cache_folder
 from nnet.core.kernels.loader import load_kernel
+from nnet.core.readers import read_images
 from nnet.core.recipe import HW3, HW5
+from nnet.experiments.hw5_data import data_files
 from nnet.experiments.runner import Threads
 from nnet.experiments.runs import Trial
 
@@ -112,6 +114,21 @@ def _million_rows() -> Row:
         usage = run(NNET, 0.1, 20, 1, folder / "large.arff", HEART[1])
     row = limit("One epoch on a million heart rows, memory", usage.megabytes, 1000, "MB")
     return replace(row, note=f"{usage.seconds:.1f} s")
+
+
+def digits() -> Iterator[Row]:
+    """hw5's own command, with its reading and printing, against JAX's training alone."""
+    from .peers import jax_scan, starting_network
+
+    files = data_files(DIGITS if DIGITS.is_dir() else inputs.MNIST)
+    labels = "--labels", files[1], "--test-labels", files[3]
+    usage = run(NNET, 1, 256, 30, files[0], files[2], *labels, "--batch-size", 10)
+    right, wrong = map(int, usage.stdout.split()[-2:])
+    data = read_images(files[0], files[1])
+    theirs = seconds(jax_scan(HW5, data, starting_network(HW5, data)))
+    work, note = "./nnet 1 256 30 on digits, batch 10", f"{usage.megabytes:.0f} MB"
+    yield Row(f"{work}, 1 core", usage.seconds, "JAX, training only", theirs, 2, note=note)
+    yield limit(f"{work}, test error", 100 * wrong / (right + wrong), 2.2, "%")
 
 
 def study() -> Iterator[Row]:

@@ -14,6 +14,7 @@ from nnet.experiments.folds import encode
 from nnet.experiments.hw5_data import data_files
 
 FASHION = Path("/usr/share/datasets/fashion-mnist")
+MNIST = FOLDER / "mnist"
 HEART = FOLDER / "heart_train.arff", FOLDER / "heart_test.arff"
 Pair = tuple[Dataset, Dataset]
 
@@ -27,11 +28,11 @@ def heart() -> Pair:
 @cache
 def _images(folder: Path) -> Pair:
     files = data_files(folder)
-    return read_images(*files[:2]), read_images(*files[2:4])
+    return read_images(files[0], files[1]), read_images(files[2], files[3])
 
 
 def mnist() -> Pair:
-    return _images(FOLDER / "mnist")
+    return _images(MNIST)
 
 
 def fashion() -> Pair:

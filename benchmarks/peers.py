@@ -14,6 +14,7 @@ import numpy as np
 import torch
 from sklearn.neural_network import MLPClassifier
 
+from nnet.core.architecture import design
 from nnet.core.dataset import Dataset, Floats
 from nnet.core.network import Network
 from nnet.core.recipe import Recipe
@@ -21,6 +22,11 @@ from nnet.core.recipe import Recipe
 Classifier = Callable[[Floats], Any]
 Job = Callable[[], Classifier]
 Peer = Callable[[Recipe, Dataset, Network], Job]
+
+
+def starting_network(recipe: Recipe, data: Dataset) -> Network:
+    architecture = design(recipe, data.inputs.shape[1], len(data.classes))
+    return Network.random(architecture, recipe.init, np.float32, np.random.RandomState(recipe.seed))
 
 
 def _batches(recipe: Recipe, rows: int) -> Any:
@@ -50,7 +56,6 @@ def jax_scan(recipe: Recipe, data: Dataset, start: Network) -> Job:
         targets = jax.nn.one_hot(labels, logits.shape[1])
         return -(jax.nn.log_softmax(logits) * targets).sum(axis=1).mean()
 
-    @jax.jit
     def fit(layers: Any, inputs: Any, labels: Any, batches: Any) -> Any:
         def step(layers: Any, rows: Any) -> Any:
             slopes = jax.grad(loss)(layers, inputs[rows], labels[rows])
@@ -61,8 +66,10 @@ def jax_scan(recipe: Recipe, data: Dataset, start: Network) -> Job:
     layers = [(matrix[:-1], matrix[-1]) for matrix in start.weights]
     arguments = jax.device_put((layers, data.inputs, data.labels, _batches(recipe, len(data))))
 
+    compiled = jax.jit(fit).lower(*arguments).compile()
+
     def job() -> Classifier:
-        trained = jax.block_until_ready(fit(*arguments))
+        trained = jax.block_until_ready(compiled(*arguments))
         return lambda inputs: _classes(np.asarray(forward(trained, inputs)))
 
     return job

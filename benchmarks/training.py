@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from nnet.core.architecture import Architecture, design
+from nnet.core.architecture import Architecture
 from nnet.core.dataset import Dataset
 from nnet.core.estimator import NeuralNetClassifier
 from nnet.core.network import Network
@@ -85,23 +85,29 @@ def _fitting(recipe: Recipe, data: Dataset) -> peers.Job:
 
 def compare(case: Case) -> Row:
     recipe, (train, test) = case.recipe, case.data()
-    architecture = design(recipe, train.inputs.shape[1], len(train.classes))
-    start = Network.random(architecture, recipe.init, np.float32, np.random.RandomState(0))
+    start = peers.starting_network(recipe, train)
     jobs = {"nnet": _fitting(recipe, train)}
     jobs |= {name: peer(recipe, train, start) for name, peer in _finalists(recipe, train, start)}
-    times = race(jobs)
+    classifiers: dict[str, peers.Classifier] = {}
+    times = race({name: partial(_keep, classifiers, name, job) for name, job in jobs.items()})
     ours = times.pop("nnet")
     fastest = min(times, key=times.__getitem__)
 
-    error, theirs = (np.mean(jobs[one]()(test.inputs) != test.labels) for one in ("nnet", fastest))
-    # Row order differs, and so soon after the start that moves the error by about a fifth.
-    alike = max(error, theirs) < 1.3 * min(error, theirs) + 2 / len(test) ** 0.5 * error**0.5
-    flops = _flops(architecture) * len(train) * recipe.epochs / ours
+    error, theirs = (
+        np.mean(classifiers[name](test.inputs) != test.labels) for name in ("nnet", fastest)
+    )
+    # The order of the rows differs, which moves the error this early on; so does the test set.
+    alike = abs(error - theirs) < 0.25 * min(error, theirs) + 2 * (error / len(test)) ** 0.5
+    flops = _flops(start.architecture) * len(train) * recipe.epochs / ours
     cores = available_cores()
     note = f"errors {error:.1%} and {theirs:.1%}; {flops / cores / peak_flops():.0%} of peak"
     work = f"{case.name}, {cores} core{'s' * (cores > 1)}"
     fault = "" if alike else "they do not learn alike"
     return Row(work, ours, fastest, times[fastest], case.target, note=note, fault=fault)
+
+
+def _keep(classifiers: dict[str, peers.Classifier], name: str, job: peers.Job) -> None:
+    classifiers[name] = job()
 
 
 def _finalists(recipe: Recipe, data: Dataset, start: Network) -> list[tuple[str, peers.Peer]]:

@@ -1,9 +1,11 @@
 """`nnet hw3`"""
 
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..data import FOLDER
+from ..experiments.hw3_settings import Settings
 from ..report.outputs import OutputFolder
 from .arguments import Parser, add_thermometer, given
 from .reports import add_report_options, write_report
@@ -17,27 +19,17 @@ EXAMPLES = """\
   nnet hw3
   nnet hw3 --data course/tables --out report --author "Your Name"
   nnet hw3 --seeds 10 --hidden 0,5,20 --roc-epochs 100"""
-SETTINGS = (
-    "seeds",
-    "rate",
-    "epochs",
-    "hidden",
-    "roc_rate",
-    "roc_epochs",
-    "roc_seed",
-    "thermometer",
-)
 
 
 def run(arguments: list[str]) -> None:
     options = _parser().parse_args(arguments)
+    settings = Settings(**given(options, (setting.name for setting in fields(Settings))))
 
     def build(runner: "Runner", report_options: "Options") -> dict[str, bytes]:
-        from ..experiments.hw3 import Settings, run_hw3
+        from ..experiments.hw3 import run_hw3
         from ..report import hw3
 
-        result = run_hw3(options.data, Settings(**given(options, SETTINGS)), runner)
-        return hw3.build(result, report_options)
+        return hw3.build(run_hw3(options.data, settings, runner), report_options)
 
     folder = OutputFolder(options.out or Path(), "hw3")
     write_report(folder, ["hw3", *arguments], options, sorted(options.data.glob("*.arff")), build)

@@ -49,7 +49,8 @@ def write_report(
     build: Build,
 ) -> None:
     """Call `build` and publish its files, unless they are there already and nothing has changed."""
-    rebuild = shlex.join(["nnet", *_without_placement(command)])
+    command = list(_without_placement(command))
+    rebuild = shlex.join(["nnet", *command])
     # A user's template may include any other file, so it is always rendered again.
     stamp = "" if options.template else _stamp(rebuild, inputs)
     pdf = folder.path / f"{folder.name}.pdf"
@@ -62,7 +63,7 @@ def write_report(
 
     with _runner(options) as runner:
         files = build(runner, Options(options.author, options.engine, options.template, rebuild))
-    folder.publish(files, stamp)
+    folder.publish(files, stamp, command)
     print(f"nnet: wrote {pdf}", file=sys.stderr)
 
 

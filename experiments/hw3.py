@@ -1,123 +1,22 @@
 """The hw3 study: learning curves and ROC curves on heart and lymph, by number of hidden units."""
 
-import hashlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..core.dataset import UNLABELLED, Dataset, Floats
-from ..core.encoding import Encoder
-from ..core.errors import NnetError
-from ..core.readers import read_table, read_test_table
-from ..core.recipe import HW3, Recipe, parse_setting
+from ..core.dataset import Floats
+from ..core.files import digest_by_name
+from ..core.recipe import Recipe
 from ..data import FOLDER
 from . import statistics
+from .hw3_data import NAMES, Problem, data_files, load_problem
+from .hw3_settings import Settings
 from .runner import Runner
 from .runs import Run, Trial
 from .statistics import ALPHA, Difference, Estimate, Roc
-
-NAMES = ("heart", "lymph")
-MAX_SEEDS = 10_000
-
-
-@dataclass(frozen=True)
-class Settings:
-    """`seeds` is a count, `epochs` are checkpoints of one run, and `hidden` lists layer sizes.
-
-    The ROC curves show seed `roc_seed`. Their rate and epochs follow the learning curves' unless
-    set. Lists may be given as comma-separated text, and are sorted.
-    """
-
-    seeds: int = 30
-    rate: float = HW3.rate
-    epochs: tuple[int, ...] = (1, 10, 100, 500)
-    hidden: tuple[int, ...] = (0, 20)
-    roc_rate: float | None = None
-    roc_epochs: int | None = None
-    roc_seed: int = 0
-    thermometer: bool = False
-
-    def __post_init__(self) -> None:
-        if type(self.seeds) is not int or not 1 <= self.seeds <= MAX_SEEDS:
-            raise NnetError(
-                f"seeds must be a whole number from 1 to {MAX_SEEDS:,}, not {self.seeds!r}"
-            )
-        checked = {
-            "rate": parse_setting("rate", self.rate),
-            "epochs": _ascending("epochs", self.epochs, lambda one: parse_setting("epochs", one)),
-            "hidden": _ascending("hidden", self.hidden, _layer_size),
-            "roc_rate": _roc_setting("rate", self.roc_rate),
-            "roc_epochs": _roc_setting("epochs", self.roc_epochs),
-            "roc_seed": _roc_setting("seed", self.roc_seed),
-        }
-        for name, value in checked.items():
-            object.__setattr__(self, name, value)
-
-    @property
-    def curve_recipe(self) -> Recipe:
-        return replace(HW3, rate=self.rate, epochs=self.epochs[-1])
-
-    @property
-    def roc_recipe(self) -> Recipe:
-        rate, epochs = self.roc_rate or self.rate, self.roc_epochs or self.epochs[-1]
-        return replace(HW3, rate=rate, epochs=epochs, seed=self.roc_seed)
-
-
-def _ascending(name: str, values: object, parse: Callable[[object], int]) -> tuple[int, ...]:
-    values = values.split(",") if isinstance(values, str) else values
-    parsed = set(map(parse, values if isinstance(values, Iterable) else [values]))
-    if not parsed:
-        raise NnetError(f"{name} needs at least one value")
-    return tuple(sorted(parsed))
-
-
-def _layer_size(value: object) -> int:
-    try:
-        (size,) = parse_setting("hidden", [value]) or (0,)
-    except NnetError:
-        raise NnetError(f"hidden must list whole numbers from 0 up, not {value!r}") from None
-    return int(size)
-
-
-def _roc_setting(name: str, value: object) -> object:
-    try:
-        return None if value is None else parse_setting(name, value)
-    except NnetError as error:
-        raise NnetError(f"ROC {error}") from None
-
-
-@dataclass(frozen=True, eq=False)
-class Problem:
-    """One data set. `test` lacks the `unlabelled` rows of its file, which cannot be scored."""
-
-    name: str
-    train: Dataset
-    test: Dataset
-    attributes: int
-    unlabelled: int
-
-    @property
-    def majority_error(self) -> float:
-        """The test error of always answering the training set's commonest class."""
-        return float(np.mean(self.test.labels != np.bincount(self.train.labels).argmax()))
-
-    @property
-    def foreign(self) -> int:
-        """How many test rows have a class that the training file does not declare."""
-        return int(np.sum(self.test.labels > 1))
-
-    def right(self, run: Run) -> NDArray[np.bool_]:
-        """Whether the run got each test row right."""
-        return np.asarray(run.scores["test"].argmax(axis=1) == self.test.labels)
-
-    def ranked(self, *runs: Run) -> list[NDArray[Any]]:
-        """Whether each test row of the two classes is positive, then each run's outputs."""
-        known = self.test.labels <= 1
-        return [self.test.labels[known] == 1, *(run.scores["test"][known, 1] for run in runs)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -203,17 +102,9 @@ class Result:
     bundled: bool
 
 
-def data_files(folder: Path) -> list[Path]:
-    return [path for name in NAMES for path in _files(folder, name)]
-
-
-def _files(folder: Path, name: str) -> tuple[Path, Path]:
-    return folder / f"{name}_train.arff", folder / f"{name}_test.arff"
-
-
 def run_hw3(folder: Path, settings: Settings, runner: Runner) -> Result:
-    problems = [_load(folder, name, settings.thermometer) for name in NAMES]
-    digests = _digests(folder)
+    problems = [load_problem(folder, name, settings.thermometer) for name in NAMES]
+    digests = digest_by_name(data_files(folder))
     runs = _train(problems, settings, runner)
     contrasts = [one for problem in problems for one in _contrasts(problem, runs, settings)]
     adjusted = statistics.holm([one.p for one in contrasts])
@@ -224,35 +115,8 @@ def run_hw3(folder: Path, settings: Settings, runner: Runner) -> Result:
         runs=len(runs),
         diverged=sum(run.failure is not None for run in runs.values()),
         digests=digests,
-        bundled=digests == _digests(FOLDER),
+        bundled=digests == digest_by_name(data_files(FOLDER)),
     )
-
-
-def _digests(folder: Path) -> dict[str, str]:
-    return {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in data_files(folder)}
-
-
-def _load(folder: Path, name: str, thermometer: bool) -> Problem:
-    train_path, test_path = _files(folder, name)
-    table = read_table(train_path)
-    encoder = Encoder.fit(table, thermometer=thermometer)
-    train, test = encoder.encode(table), encoder.encode(read_test_table(test_path, table.schema))
-    if len(train.classes) != 2:
-        raise NnetError(f"{train_path}: hw3 needs two classes, not {len(train.classes)}")
-    return Problem(
-        name,
-        _labelled(train, train_path),
-        _labelled(test, test_path),
-        attributes=len(table.columns),
-        unlabelled=int(np.sum(test.labels == UNLABELLED)),
-    )
-
-
-def _labelled(data: Dataset, path: Path) -> Dataset:
-    rows = np.flatnonzero(data.labels != UNLABELLED)
-    if not len(rows):
-        raise NnetError(f"{path}: no row has a class, so no error can be measured")
-    return data.take(rows)
 
 
 Runs = Mapping[tuple[Problem, Recipe], Run]

@@ -22,6 +22,9 @@ from .runner import Runner
 from .runs import Run, Trial
 from .statistics import ALPHA, Disagreement, Estimate
 
+LEAST_ERROR = 1e-4
+"""Keeps the logarithm of a perfect score finite."""
+
 
 @dataclass(frozen=True, eq=False)
 class Point:
@@ -54,13 +57,16 @@ class Sweep:
 
     @property
     def rivals(self) -> list[Any]:
-        """The values whose gap to the best one could be seed noise."""
+        """The values whose gap to the best one could be seed noise.
+
+        A large error also varies more, so the test compares logarithms.
+        """
         best, *others = self.ranked
-        holdout = self.points[best].holdout
+        logs = {value: np.log(point.holdout + LEAST_ERROR) for value, point in self.points.items()}
         return sorted(
             value
             for value in others
-            if statistics.compare_seeds(self.points[value].holdout, holdout).p >= ALPHA
+            if statistics.compare_seeds(logs[value], logs[best]).p >= ALPHA
         )
 
 

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.random import RandomState
 
 from ..core.dataset import Floats
 from ..core.metrics import confusion_counts
+from ..core.network import Network
 from ..core.recipe import format_setting
 from ..experiments.hw5 import Point, Result, Step, Sweep
 from .document import Options, build_document
@@ -95,7 +97,9 @@ def _sweep_figure(sweep: Sweep) -> Figure:
         Series.of("Hold-out", [_finished(point.holdout) for point in points]),
     ]
     title, scale = AXES[sweep.setting]
-    return error_plot(sweep.setting, title, list(sweep.points), series, scale, size=PANEL_SIZE)
+    return error_plot(
+        sweep.setting, title, list(sweep.points), series, scale, size=PANEL_SIZE, compress=True
+    )
 
 
 def _finished(errors: Floats) -> list[float]:
@@ -104,9 +108,12 @@ def _finished(errors: Floats) -> list[float]:
 
 def _pictures(result: Result, classes: Sequence[str]) -> list[Figure]:
     test, shape, sigmoid = result.images.test, result.images.shape, result.steps[0]
+    network, recipe = sigmoid.members[0], sigmoid.recipe
+    start = Network.random(network.architecture, recipe.init, float, RandomState(recipe.seed))
     figures = [
         mistakes_figure("mistakes", test, shape, sigmoid.test_scores, classes, 20),
-        weights_figure("weights", sigmoid.members[0].weights[0], shape, 30),
+        weights_figure("weights", network.weights[0], shape, 20),
+        weights_figure("learned", network.weights[0] - start.weights[0], shape, 20),
         mistakes_figure(
             "last_mistakes", test, shape, result.submitted.test_scores, classes, MOST_MISTAKES
         ),

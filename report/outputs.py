@@ -7,7 +7,7 @@ listed digest is ever replaced or removed, so users' own files and edits are saf
 import fcntl
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass, field
 from hashlib import sha256
@@ -19,10 +19,14 @@ from ..core.files import staged, write_atomically
 
 @dataclass(frozen=True)
 class Manifest:
-    """`stamp` stands for all that the files were built from. It is empty while they change."""
+    """`stamp` stands for all that the files were built from. It is empty while they change.
+
+    `command` holds the arguments that built them.
+    """
 
     stamp: str = ""
     files: dict[str, list[str]] = field(default_factory=dict)
+    command: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,9 @@ class OutputFolder:
                     "move it away, or choose another folder with --out"
                 )
 
-    def publish(self, files: Mapping[str, bytes], stamp: str = "") -> None:
+    def publish(
+        self, files: Mapping[str, bytes], stamp: str = "", command: Sequence[str] = ()
+    ) -> None:
         """Replace the report. Nothing changes until every new file is safely on disk."""
         digests = {name: sha256(content).hexdigest() for name, content in files.items()}
         Path(self.path).mkdir(parents=True, exist_ok=True)
@@ -67,12 +73,13 @@ class OutputFolder:
 
             # If this is killed midway, old and new files must both be known as nnet's.
             either = {name: [digest, *earlier.get(name, [])] for name, digest in digests.items()}
-            self._record(Manifest("", earlier | either))
+            self._record(Manifest("", earlier | either, command))
             for path, temporary in temporaries.items():
                 temporary.replace(path)
             for name in earlier.keys() - files.keys():
                 Path(self.path, name).unlink()
-            self._record(Manifest(stamp, {name: [digest] for name, digest in digests.items()}))
+            final = {name: [digest] for name, digest in digests.items()}
+            self._record(Manifest(stamp, final, command))
 
     def _ours(self) -> set[str]:
         files = self._manifest().files

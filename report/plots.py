@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
+from matplotlib.ticker import LogLocator
 
 from ..core.dataset import Floats, Integers
 from ..core.recipe import format_setting
@@ -18,6 +19,7 @@ from .wording import number
 Scale = Literal["linear", "log", "categorical"]
 
 MAX_MARKED_POINTS = 12
+WIDE_RANGE = 4
 MAX_LEGEND_INSIDE = 4
 MAX_ANNOTATED_CLASSES = 30
 SLANTED: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
@@ -47,8 +49,14 @@ def error_plot(
     title: str = "",
     top: float | None = None,
     size: tuple[float, float] = (4.8, 2.7),
+    compress: bool = False,
 ) -> Figure:
-    """Error against the `values` of a `setting`. `top` fixes the error axis at 0 to that rate."""
+    """Error against the `values` of a `setting`. `top` fixes the error axis at 0 to that rate.
+
+    With `compress`, that axis is logarithmic where one large error would flatten the rest.
+    """
+    means = [mean for one in series for mean in one.mean if not np.isnan(mean)]
+    logarithmic = compress and 0 < WIDE_RANGE * min(means, default=0) < max(means, default=0)
 
     def draw(canvas: Canvas) -> None:
         axes = canvas.subplots()
@@ -56,6 +64,11 @@ def error_plot(
         lines = [_draw_series(axes, x, one, index, scale) for index, one in enumerate(series)]
         axes.set(xlabel=label(setting, 70), ylabel="Error (%)", title=label(title, 70))
         axes.set_ylim(0 if top else max(0, axes.get_ylim()[0]), 100 * top if top else None)
+        if logarithmic:
+            axes.set(yscale="log", ylim=(75 * min(means), None), ylabel="Error (%), log scale")
+            axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+            axes.yaxis.set_major_formatter("{x:g}")
+            axes.minorticks_off()
         legend(axes, lines, [label(one.name) for one in series])
 
     rows = [

@@ -47,8 +47,15 @@ def test_the_key_covers_precision_processor_versions_and_source(monkeypatch):
 
 
 @pytest.mark.skipif("+avx2" not in loader.processor()[1], reason="this processor lacks AVX2")
-@pytest.mark.parametrize(("name", "features"), [("haswell", "+avx2,+fma"), ("x86-64", "")])
-def test_code_for_a_plainer_processor_passes_the_numerical_tests(name, features):
+@pytest.mark.parametrize(
+    ("name", "features"),
+    [
+        ("haswell", "+avx2,+fma"),
+        ("x86-64", ""),
+        ("haswell", "+avx512f,-avx512f,+avx2,+fma"),  # AVX-512's tiles, in AVX2's instructions.
+    ],
+)
+def test_code_for_another_processor_passes_the_numerical_tests(name, features):
     env = os.environ | {"NUMBA_CPU_NAME": name, "NUMBA_CPU_FEATURES": features}
     command = [sys.executable, "-m", "pytest", "-qx", "tests/test_training.py"]
     done = subprocess.run(command, env=env, cwd=ROOT, capture_output=True, text=True)
