@@ -36,14 +36,17 @@ def _case(name: str, data: Any, hidden: Any, batch: int, target: float, **settin
     rate = 0.1 if batch == 1 or settings.get("activation") else 0.5
     settings = {"rate": rate, "epochs": 1, "shuffle": "epoch", "init": "scaled", **settings}
     recipe = Recipe(hidden=hidden, batch_size=batch, **settings)
-    layers = "-".join([*(f"conv{size}" for size in recipe.conv), *map(str, recipe.hidden)])
+    layers = "-".join([*(f"conv{size}" for size in recipe.conv), *map(str, recipe.hidden)]) or "0"
     return Case(f"{name}, {layers}, batch {batch}", data, recipe, target)
 
 
 CONVOLUTION = _case("MNIST", mnist, 128, 64, 2, activation="relu", conv=(16, 32), rate=0.05)
 ONE_CORE = (
     _case("Heart, 500 epochs", heart, 20, 1, 3, epochs=500),
+    _case("Heart, 500 epochs", heart, 0, 1, 3, epochs=500),
     _case("Dense table", dense_table, 32, 1, 3, rate=0.02),
+    _case("Wide table", partial(dense_table, 40_000, 200, 3), 100, 1, 3, rate=0.02),
+    _case("Fashion-MNIST", fashion, 128, 1, 3, rate=0.02),
     _case("MNIST", mnist, 128, 1, 3),
     _case("MNIST", mnist, 128, 10, 2),
     _case("MNIST", mnist, 256, 10, 2),
@@ -54,6 +57,8 @@ ONE_CORE = (
     _case("MNIST", mnist, 1024, 128, 1, activation="relu"),
     _case("Fashion-MNIST", fashion, 256, 32, 1),
     _case("Fashion-MNIST", fashion, 256, 128, 1),
+    _case("Two-class table", partial(dense_table, 200_000, 37, 2), 0, 256, 1),
+    _case("Two-class table", partial(dense_table, 200_000, 37, 2), 10, 1000, 1),
     _case("Dense table", dense_table, 100, 32, 1),
     _case("Dense table", dense_table, (200, 200), 200, 1, activation="relu"),
     _case("Standardised MNIST", standardised_mnist, (1024, 1024), 256, 1, rate=0.1),

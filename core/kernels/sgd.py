@@ -23,7 +23,7 @@ from .simd import (
 
 WARM_UP = 0.25
 """The share of a one-cycle schedule in which the rate rises."""
-LOOK_AHEAD = 2
+PREFETCHED_LINES = 48
 SPINS_BEFORE_YIELDING = 2000
 
 
@@ -44,6 +44,7 @@ def train_epoch(job: Job, epoch: int, thread: int) -> None:
     output = layers[len(layers) - 1]
     order, labels = job.orders + epoch * job.epoch_size, job.labels + epoch * job.epoch_size
     totals = job.epoch_scores + 2 * epoch
+    ahead = 1 + PREFETCHED_LINES // lines_in(job.examples.columns)
     for start in range(0, job.epoch_size, job.batch_size):
         size = min(job.batch_size, job.epoch_size - start)
         first, last = _share(size, thread, threads)
@@ -52,7 +53,7 @@ def train_epoch(job: Job, epoch: int, thread: int) -> None:
 
         for example in range(first, last):
             inputs = _load_example(job, order[start + example], example)
-            _prefetch_example(job, order[min(start + example + LOOK_AHEAD, job.epoch_size - 1)])
+            _prefetch_example(job, order[min(start + example + ahead, job.epoch_size - 1)])
             if job.distortion.channels:
                 distort(inputs, job.distortion, subkey(subkey(key, -1), example), scratch)
         _forward_pass(job, first, last, key, scratch)
