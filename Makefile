@@ -47,7 +47,7 @@ lint: dev
 
 bench:
 	@$(PYTHON) tools/make_venv.py bench
-	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m benchmarks $(ONLY)
+	@env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m benchmarks $(ONLY)
 
 clean:
 	@$(PYTHON) tools/make_venv.py

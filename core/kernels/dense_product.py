@@ -10,7 +10,6 @@ from .simd import (
     interleave,
     kernel,
     load,
-    prefetch,
     registers,
     splat,
     store,
@@ -82,11 +81,7 @@ def _tile(
     for i in range(height):
         for j in range(lines):
             sums[i * lines + j] = load(row(out, i) + j * LANES) if add else splat(0)
-            if height > 1:
-                prefetch(row(out, height + i) + j * LANES)
     for k in range(b.rows):
-        if height > 1:
-            prefetch(row(b, k) + lines * LANES)
         for i in range(height):
             factor = splat(a[i * down + k * across])
             for j in range(lines):
