@@ -43,10 +43,10 @@ def plot(rows: Sequence[Row]) -> bytes:
     def draw(canvas: Canvas) -> None:
         axes, places = canvas.subplots(), range(len(rows))
         colours = [COLOURS[not row.met] for row in rows]
-        bars = axes.barh(places, [row.ratio - 1 for row in rows], 0.6, 1, color=colours)
-        axes.bar_label(
-            bars, [f"{row.ratio:.2f} ({row.against})" for row in rows], padding=6, size=7
-        )
+        axes.barh(places, [row.ratio - 1 for row in rows], 0.6, 1, color=colours)
+        for place, row in enumerate(rows):
+            left = 1.06 * max(row.ratio, row.target, 1)
+            axes.text(left, place, f"{row.ratio:.2f} ({row.against})", va="center", size=7)
         axes.plot([row.target for row in rows], places, "k|", markersize=9)
         axes.set_yticks(places, [row.work for row in rows])
         axes.set_xscale("log", base=2)
