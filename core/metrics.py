@@ -4,6 +4,7 @@ Unlabelled rows count for nothing. A label beyond the network's classes is alway
 """
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -26,6 +27,13 @@ def confusion_counts(probabilities: Floats, labels: Integers) -> Integers:
     classes = probabilities.shape[1]
     pairs = labels * classes + probabilities.argmax(axis=1)
     return np.bincount(pairs, minlength=classes**2).reshape(classes, classes)
+
+
+def commonest_mistake(counts: Integers, classes: Sequence[str]) -> tuple[int, str, str]:
+    """How many rows, their true class, and the class that they were given. Others may tie."""
+    mistakes = counts - np.diag(np.diag(counts))
+    true, given = divmod(int(mistakes.argmax()), len(counts))
+    return int(mistakes.max()), classes[true], classes[given]
 
 
 def log_loss(probabilities: Floats, labels: Integers) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from ..core.dataset import Floats
-from ..core.metrics import confusion_counts
+from ..core.metrics import commonest_mistake, confusion_counts
 from ..core.network import Network
 from ..core.recipe import format_setting
 from ..experiments.hw5 import Point, Result, Step, Sweep
@@ -58,14 +58,12 @@ def build(result: Result, options: Options) -> dict[str, bytes]:
     if images.name == "Fashion-MNIST" and classes == tuple("0123456789"):
         classes = FASHION_CLASSES
     counts = confusion_counts(sigmoid.test_scores, images.test.labels)
-    mixed_up = counts - np.diag(np.diag(counts))
-    true, predicted = np.unravel_index(mixed_up.argmax(), counts.shape)
     context = {
         "result": result,
         "plan": result.plan,
         "images": images,
         "steps": {step.name: step for step in result.steps},
-        "commonest_mistake": (classes[true], classes[predicted], mixed_up.max()),
+        "commonest_mistake": commonest_mistake(counts, classes),
         "most_mistakes": MOST_MISTAKES,
         "sweep_rows": _sweep_rows(result),
         "grid_rows": _grid_rows(result),

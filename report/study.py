@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
+from ..core.metrics import commonest_mistake
 from ..core.recipe import format_setting
 from ..experiments.assessment import ClassResult, Score
 from ..experiments.baselines import TREES
@@ -17,6 +18,7 @@ from .wording import UNKNOWN, interval, number, p_value, percent, percent_interv
 def build(result: Result, options: Options) -> dict[str, bytes]:
     """report.pdf, report.tex, figures/report/*, model.npz, results.json and runs.csv."""
     ranked = _ranked(result.test.classes)
+    classes = [one.name for one in result.test.classes]
     context = {
         "result": result,
         "data": result.data,
@@ -29,7 +31,7 @@ def build(result: Result, options: Options) -> dict[str, bytes]:
         "max_named_curves": plots.MAX_NAMED_CURVES,
         "max_confused_classes": plots.MAX_CONFUSED_CLASSES,
         "max_important_columns": plots.MAX_IMPORTANT_COLUMNS,
-        "commonest_mistake": _commonest_mistake(result),
+        "commonest_mistake": commonest_mistake(result.test.confusion, classes),
         "score_rows": _score_rows(result),
         "class_rows": [_class_row(one) for one in result.test.classes],
         "setting_rows": _setting_rows(result.fit),
@@ -64,18 +66,6 @@ def _figures(result: Result, ranked: Sequence[ClassResult]) -> list[Figure]:
         plots.calibration_plot("calibration", result.test.calibration),
         plots.importance_plot("importance", result.importance.columns),
     ]
-
-
-def _commonest_mistake(result: Result) -> tuple[int, str, str]:
-    """How many rows, their true class, and the class that they were given."""
-    names = [one.name for one in result.test.classes]
-    mistakes = (
-        (count, names[true], names[given])
-        for true, row in enumerate(result.test.confusion.tolist())
-        for given, count in enumerate(row)
-        if true != given
-    )
-    return max(mistakes, key=lambda mistake: mistake[0])
 
 
 def _score_rows(result: Result) -> list[list[str]]:

@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 from sklearn.metrics import roc_auc_score, roc_curve
 
+from nnet.core.metrics import commonest_mistake
 from nnet.experiments import statistics
 
 
@@ -119,3 +120,8 @@ def test_holm_rejects_what_the_step_down_procedure_rejects(alpha):
 def test_holm_stays_a_probability():
     assert statistics.holm([0.9, 0.8]) == [1, 1]
     assert statistics.holm([]) == []
+
+
+def test_the_commonest_mistake_lies_off_the_diagonal():
+    counts = np.array([[90, 1, 0], [2, 80, 3], [7, 0, 70]])
+    assert commonest_mistake(counts, "abc") == (7, "c", "a")
