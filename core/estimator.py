@@ -87,7 +87,7 @@ class NeuralNetClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         inputs, targets = validate_data(self, X, y, dtype=FLOAT_TYPES, **UNCHECKED)
         if targets.dtype.kind not in "biu":  # Whole numbers are always classes.
             check_classification_targets(targets)
-        classes = np.unique(targets)
+        classes, _ = np.unique(targets, return_counts=True)  # Counting picks a quicker method.
         labels = np.searchsorted(classes, targets)
         losses = []
         for epoch in train(recipe, Dataset(inputs, labels, tuple(classes)), (), self._threads()):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .architecture import design
-from .dataset import Dataset, Integers
+from .dataset import Dataset, Floats, Integers
 from .errors import DivergenceError, NnetError
 from .metrics import error_rate, log_loss
 from .network import Network
@@ -74,7 +74,8 @@ class _Descent:
         rows, work = len(self.order), architecture.multiplications
         batch_size = min(recipe.batch_size, rows)
         threads = min(count_threads(work * batch_size, threads), -(-batch_size // 4))
-        self.workspace = Workspace(architecture, self.network.weights, batch_size, threads, recipe)
+        weights, defer = self.network.weights, _worth_deferring(recipe, self.inputs)
+        self.workspace = Workspace(architecture, weights, batch_size, threads, recipe, defer)
         self.epochs_per_call = max(1, min(MULTIPLICATIONS_PER_CALL // work, ROWS_PER_CALL) // rows)
         self.epochs_done = 0
 
@@ -91,14 +92,14 @@ class _Descent:
             labels=self.labels[orders],
             orders=orders,
             epoch_size=len(self.order),
-            first_epoch=self.epochs_done,
+            seen=self.epochs_done * len(self.order),
             epochs=epochs,
             cycle_epochs=recipe.epochs if recipe.schedule == "one-cycle" else 0,
             rate=recipe.rate,
             momentum=recipe.momentum,
             weight_decay=recipe.weight_decay,
             seed=recipe.seed,
-            batch_scores=np.zeros((self.workspace.batch_size, 2)),
+            group_scores=np.zeros((self.workspace.group, 3)),
             epoch_scores=scores,
         )
         finite = np.isfinite(scores[:, 0])
@@ -133,6 +134,14 @@ class _Stopper:
         if (error, loss) < self.best_score:
             self.best, self.best_score = network.copy(), (error, loss)
         return self.stale
+
+
+def _worth_deferring(recipe: Recipe, inputs: Floats) -> bool:
+    """It needs plain on-line steps in a dense first layer. Sparse inputs are quicker without."""
+    if recipe.batch_size > 1 or recipe.conv or recipe.momentum or recipe.weight_decay:
+        return False
+    sample = inputs[:: 1 + len(inputs) // 64]
+    return bool(np.count_nonzero(sample) > sample.size / 3)
 
 
 def split_holdout(labels: Integers, share: float, seed: int) -> tuple[Integers, Integers]:

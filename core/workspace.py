@@ -31,6 +31,8 @@ from .recipe import Recipe
 MAX_BATCH_VALUES = 500_000_000
 MULTIPLICATIONS_PER_THREAD = 2_000_000
 """With less work than this between two barriers, another thread costs more than it saves."""
+DEFERRED_EXAMPLES = 16
+"""A whole number of lines in either precision, because the group's inputs get transposed."""
 BUMPS = 8
 """Smooth bumps along each side of an image, whose random heights make an elastic field."""
 SLACK = 3 * LINE_BYTES // 4
@@ -70,7 +72,10 @@ def weight_matrices(architecture: Architecture, parameters: Floats) -> list[Floa
 
 
 class Workspace:
-    """Room for one batch to pass through a network. Given a recipe, room to train it as well."""
+    """Room for one batch to pass through a network. Given a recipe, room to train it as well.
+
+    With `defer`, it holds a group of one-example batches, as kernels/deferral.py describes.
+    """
 
     def __init__(
         self,
@@ -79,6 +84,7 @@ class Workspace:
         batch_size: int,
         threads: int,
         recipe: Recipe | None = None,
+        defer: bool = False,
     ) -> None:
         values = architecture.features + sum(layer.outputs for layer in architecture.layers)
         if batch_size * values > MAX_BATCH_VALUES:
@@ -88,7 +94,10 @@ class Workspace:
             )
         self.dtype = weights[0].dtype
         self.batch_size = batch_size
+        self.group = DEFERRED_EXAMPLES if defer else batch_size
         self.layers = self._layers(architecture, weights, recipe)
+        if defer:
+            self.layers[0].overlaps = self._batch(self.group)
         self.scratch = [self._scratch(architecture, recipe) for _ in range(threads)]
         self.distortion = self._distortion(architecture, recipe) if recipe else Distortion()
 
@@ -107,7 +116,7 @@ class Workspace:
             raise NnetError(f"the inputs hold NaN, infinity or a value too large for {self.dtype}")
 
     def _batch(self, columns: int) -> Floats:
-        return padded_matrix(self.batch_size, columns, self.dtype)
+        return padded_matrix(self.group, columns, self.dtype)
 
     def _layers(
         self, architecture: Architecture, weights: list[Floats], recipe: Recipe | None
@@ -145,9 +154,10 @@ class Workspace:
             scratch.patches = room(*((BLOCK, values) for _, values in filters))
             scratch.sums = room(*((BLOCK, channels) for channels, _ in filters))
         if recipe:
-            scratch.turned = room(
-                *filters, *((layer.units, BLOCK) for layer in architecture.layers)
-            )
+            blocks = [(layer.units, BLOCK) for layer in architecture.layers]
+            if self.group > self.batch_size:
+                blocks.append((architecture.features + 1, self.group))
+            scratch.turned = room(*filters, *blocks)
         if recipe and recipe.distorts and architecture.image:
             height, width, channels = architecture.image
             scratch.canvas = room((3 * height, (width + 3) * channels))

@@ -6,11 +6,11 @@ import numpy as np
 import oracle
 import pytest
 
-from nnet.core import workspace
+from nnet.core import training, workspace
 from nnet.core.architecture import design
 from nnet.core.dataset import Dataset
 from nnet.core.errors import DivergenceError, NnetError
-from nnet.core.metrics import error_rate
+from nnet.core.metrics import error_rate, log_loss
 from nnet.core.network import Network
 from nnet.core.recipe import Recipe
 from nnet.core.training import split_holdout, train
@@ -107,6 +107,9 @@ def test_dropout_gradient_matches_finite_differences(activation):
     [
         Recipe(hidden=()),
         Recipe(hidden=(20,), shuffle="never"),
+        Recipe(hidden=(150, 9), shuffle="epoch", activation="tanh", schedule="one-cycle"),
+        Recipe(hidden=(), output="sigmoid-softmax"),
+        Recipe(hidden=(12,), momentum=0.5),
         Recipe(hidden=(130,), batch_size=2, shuffle="epoch", weight_decay=0.01),
         Recipe(hidden=(112, 64), batch_size=32, shuffle="epoch", activation="tanh", seed=7),
         Recipe(hidden=(260,), batch_size=200, momentum=0.9, schedule="one-cycle"),
@@ -150,6 +153,26 @@ def test_the_number_of_threads_changes_nothing(monkeypatch, dtype, density, conv
         assert np.array_equal(
             alone.probabilities(data.inputs, 1), together.probabilities(data.inputs, threads)
         )
+
+
+@pytest.mark.parametrize("rows", [1, 15, 16, 17, 50])
+@pytest.mark.parametrize("hidden", [(), (33, 20)])
+def test_deferring_updates_changes_only_rounding(monkeypatch, rows, hidden):
+    recipe, data = Recipe(hidden=hidden, epochs=4, shuffle="epoch"), random_data(rows, 300, 3)
+    runs = []
+    for defer in True, False:
+        monkeypatch.setattr(training, "_worth_deferring", lambda *_, defer=defer: defer)
+        runs.append(list(train(recipe, data)))
+    for deferred, plain in zip(*runs, strict=True):
+        assert (deferred.loss, deferred.right) == pytest.approx((plain.loss, plain.right))
+    np.testing.assert_allclose(deferred.network.parameters, plain.network.parameters, atol=1e-12)
+
+
+def test_the_loss_of_a_long_epoch_adds_up():
+    data = random_data(5000, 3, 20)
+    (epoch,) = train(Recipe(hidden=(), rate=1e-15, epochs=1, init="small"), data)
+    probabilities = epoch.network.probabilities(data.inputs)
+    assert epoch.loss == pytest.approx(5000 * log_loss(probabilities, data.labels), rel=1e-9)
 
 
 def test_checkpoints_equal_shorter_runs():

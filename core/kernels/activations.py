@@ -27,7 +27,7 @@ _FLOAT = np.finfo(Real)
 _LARGEST_ARGUMENT = float(-_FLOAT.minexp * math.log(2))
 _ROUNDER = 1.5 * 2.0**_FLOAT.nmant + (_FLOAT.maxexp - 1)
 _LOG_2_HEAD, _LOG_2_TAIL = 0.693359375, -2.121944400546905827679e-4
-_TAYLOR = tuple(1 / math.factorial(power) for power in range(7 if BITS == 32 else 12, -1, -1))
+_TAYLOR = tuple(1 / math.factorial(power) for power in range(7 if BITS == 32 else 13, -1, -1))
 
 
 @inlined
@@ -41,10 +41,10 @@ def exp(x: Line) -> Line:
     rounded = fma(x, 1 / math.log(2), _ROUNDER)  # The sum is too large to keep a fraction.
     n = rounded - _ROUNDER
     r = fma(n, -_LOG_2_TAIL, fma(n, -_LOG_2_HEAD, x))
-    series = splat(_TAYLOR[0])
-    for index in range(1, len(_TAYLOR)):
-        series = fma(series, r, _TAYLOR[index])
-    return series * shift_into_exponent(rounded)
+    odd, even = splat(_TAYLOR[0]), splat(_TAYLOR[1])  # Two short chains run side by side.
+    for index in range(2, len(_TAYLOR), 2):
+        odd, even = fma(odd, r * r, _TAYLOR[index]), fma(even, r * r, _TAYLOR[index + 1])
+    return fma(odd, r, even) * shift_into_exponent(rounded)
 
 
 @inlined
@@ -71,29 +71,32 @@ def slope(activation: int, outputs: Line) -> Line:
 
 
 @kernel
-def to_probabilities(logits: Pointer, units: int, label: int, out: Pointer) -> tuple[float, int]:
-    """Write the output units' probabilities. Return the label's cross-entropy and the best class.
+def to_probabilities(
+    logits: Pointer, units: int, label: int, out: Pointer
+) -> tuple[float, float, int]:
+    """Write the output units' probabilities. Return (margin, total, best class).
 
-    One unit gives sigmoid(z) for class 1; several give softmax(z). The loss comes from the logits,
-    not the probabilities, so it stays finite when units saturate.
+    One unit gives sigmoid(z) for class 1; several give softmax(z). The label's cross-entropy is
+    margin + log(total). It comes from the logits, so it stays finite when units saturate.
     """
     if units == 1:
         z = logits[0]
         small = first_lane(exp(splat(-abs(z))))
         store(out, where(lane_numbers() < 1, (Real(1) if z > 0 else small) / (Real(1) + small), 0))
-        return math.log(1.0 + small) + max(-z if label == 1 else z, 0), int(z > 0)
+        return max(-z if label == 1 else z, 0), 1.0 + small, int(z > 0)
 
-    best, total = 0, 0.0
+    best, highest, total = 0, logits[0], 0.0
     for unit in range(1, units):
-        best = unit if logits[unit] > logits[best] else best
+        if logits[unit] > highest:
+            best, highest = unit, logits[unit]
     for start in range(0, units, LANES):
-        powers = exp(load(logits + start) - logits[best])
+        powers = exp(load(logits + start) - highest)
         store(out + start, where(lane_numbers() < units - start, powers, 0))
     for unit in range(units):
         total += out[unit]
     for start in range(0, units, LANES):
         store(out + start, load(out + start) * (1 / total))
-    return math.log(total) + (logits[best] - logits[label]), best
+    return highest - logits[label], total, best
 
 
 @inlined

@@ -6,6 +6,7 @@ rows of the weights. That is how threads share a batch without sharing any sum.
 
 from .activations import activate, slope
 from .convolution import add_filter_steps, convolve, convolve_backward
+from .deferral import multiply_as_if_updated
 from .layout import Layer, Scratch
 from .matrices import Matrix, columns_of, row, rows_of
 from .noise import drop_units, subkey
@@ -18,6 +19,8 @@ def forward(layer: Layer, first: int, last: int, key: int, scratch: Scratch) -> 
     """outputs = activation(inputs @ weights)"""
     if layer.kernel_size:
         convolve(layer, first, last, scratch)
+    elif layer.overlaps.rows:
+        multiply_as_if_updated(layer, first, scratch)
     else:
         inputs, outputs = rows_of(layer.inputs, first, last), rows_of(layer.outputs, first, last)
         multiply(inputs, layer.weights, outputs, scratch)
@@ -33,7 +36,7 @@ def forward(layer: Layer, first: int, last: int, key: int, scratch: Scratch) -> 
 
 
 @inlined
-def backward(layer: Layer, first: int, last: int, key: int, scratch: Scratch) -> None:
+def backward(layer: Layer, first: int, last: int, batch: int, key: int, scratch: Scratch) -> None:
     """deltas *= the activation's slope, then input_deltas = deltas @ weights.T"""
     units, activation, kept = layer.outputs.columns, layer.activation, 1 - layer.dropout
     for example in range(first, last):
@@ -51,20 +54,27 @@ def backward(layer: Layer, first: int, last: int, key: int, scratch: Scratch) ->
     else:
         weights = rows_of(layer.weights, 0, layer.weights.rows - 1)
         deltas, out = rows_of(layer.deltas, first, last), rows_of(layer.input_deltas, first, last)
-        multiply_transposed(deltas, weights, out, layer.deltas.rows, scratch)
+        multiply_transposed(deltas, weights, out, batch, scratch)
 
 
 @inlined
 def update(
-    layer: Layer, size: int, top: int, bottom: int, momentum: float, decay: float, scratch: Scratch
+    layer: Layer,
+    begin: int,
+    end: int,
+    top: int,
+    bottom: int,
+    momentum: float,
+    decay: float,
+    scratch: Scratch,
 ) -> None:
-    """weights += inputs.T @ deltas, by way of the velocity if there is one."""
+    """weights += inputs.T @ deltas over examples `begin` to `end`, by way of any velocity."""
     steps = rows_of(layer.velocity if layer.velocity.rows else layer.weights, top, bottom)
     if layer.kernel_size:
-        add_filter_steps(layer, size, top, steps, scratch)
+        add_filter_steps(layer, end, top, steps, scratch)
     else:
-        inputs = columns_of(rows_of(layer.inputs, 0, size), top, bottom)
-        add_transposed_product(inputs, rows_of(layer.deltas, 0, size), steps, scratch)
+        inputs = columns_of(rows_of(layer.inputs, begin, end), top, bottom)
+        add_transposed_product(inputs, rows_of(layer.deltas, begin, end), steps, scratch)
     if layer.velocity.rows:
         _move(layer.weights, layer.velocity, top, bottom, momentum, decay)
 

@@ -50,6 +50,7 @@ class Layer:
     input_deltas: Grid  # empty in the first layer
     activation: int
     dropout: float
+    overlaps: Grid = None  # inputs @ inputs.T, in a layer that defers its updates
     kernel_size: int = 0  # 0 in a dense layer, which has no use for the rest
     pitch: int = 0  # values in one row of the input image
     corners: Indices = None  # where each patch starts, the four of a pooling window together
@@ -74,7 +75,7 @@ class Scratch:
 
     counts: Indices  # the length of each list in `entries`
     entries: Entries  # lists of (offset, value) for the non-zero elements of a matrix
-    turned: Reals = None  # transposed weights, or a transposed gradient
+    turned: Reals = None  # transposed weights, inputs or gradient
     patches: Reals = None  # a block of a convolution's unfolded input
     sums: Reals = None  # the same block's outputs, before pooling
     canvas: Reals = None  # a bordered image, and the fields that distort it
@@ -93,15 +94,15 @@ class Job:
     orders: Indices = None  # (epochs, epoch_size): the rows to visit
     labels: Indices = None  # like orders: those rows' classes
     epoch_size: int = 0
-    first_epoch: int = 0  # epochs done by earlier calls
+    seen: int = 0  # examples trained on by earlier calls
     epochs: int = 0  # epochs to do in this call
     cycle_epochs: int = 0  # the length of the one-cycle schedule; 0 for a constant rate
     rate: float = 0.0
     momentum: float = 0.0
     weight_decay: float = 0.0
     seed: int = 0
-    batch_scores: Doubles = None  # (batch, 2): each example's loss, and 1 if it was right
-    epoch_scores: Doubles = None  # (epochs, 2): their sums
+    group_scores: Doubles = None  # (group, 3): the two parts of each loss, and 1 if it was right
+    epoch_scores: Doubles = None  # (epochs, 2): summed loss, and right answers
     unusable: Indices = None  # set to 1 if an example holds NaN or infinity
     arrivals: Indices = None  # the counter of the threads' barrier
 

@@ -6,13 +6,11 @@ from .simd import (
     LANES,
     Pointer,
     bits,
-    fma,
     inlined,
     interleave,
     kernel,
     load,
     registers,
-    splat,
     store,
 )
 
@@ -59,18 +57,18 @@ def matrix_at(data: Pointer, rows: int, columns: int) -> Matrix:
 @inlined
 def copy(source: Pointer, target: Pointer, count: int) -> bool:
     """Copy exactly `count` values, touching nothing beyond them. Return whether all are finite."""
-    zeros = splat(0)  # Only NaN and infinity give anything else when multiplied by 0.
+    unusable = 0  # Only NaN and infinity give anything but 0 when multiplied by 0.
     if count < LANES:
         for index in range(count):
             target[index] = source[index]
-            zeros = fma(source[index], 0, zeros)
+            unusable |= source[index] * 0 != 0
     else:
         for start in range(0, count, LANES):
             place = min(start, count - LANES)
             values = load(source + place)
             store(target + place, values)
-            zeros = fma(values, 0, zeros)
-    return not bits(zeros != 0)
+            unusable |= bits(values * 0 != 0)
+    return not unusable
 
 
 @kernel

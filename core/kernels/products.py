@@ -72,7 +72,7 @@ def _worth_skipping_zeros(a: Matrix, b: Matrix) -> bool:
 def _nonzero_share(a: Matrix) -> float:
     """An estimate from a few rows. An odd step visits every corner of a pooling window."""
     sampled, nonzero = 0, 0
-    for index in range(0, a.rows, a.rows // SAMPLED_ROWS | 1):
+    for index in range(0, a.rows, max(a.rows // SAMPLED_ROWS, 4) | 1):
         sampled += 1
         for start in range(0, a.columns, WORD):
             nonzero += count_bits(nonzero_bits(row(a, index) + start, a.columns - start))

@@ -3,6 +3,8 @@
 Every thread runs the same code on its own share of the work.
 """
 
+import math
+
 from .activations import to_deltas, to_probabilities
 from .layers import backward, forward, update
 from .layout import Job, Scratch
@@ -23,8 +25,9 @@ from .simd import (
 
 WARM_UP = 0.25
 """The share of a one-cycle schedule in which the rate rises."""
-PREFETCHED_LINES = 48
+PREFETCHED_ROWS = 4
 SPINS_BEFORE_YIELDING = 2000
+Score = tuple[float, float, float]
 
 
 @kernel
@@ -40,52 +43,75 @@ def run(job: Job, thread: int) -> None:
 
 @kernel
 def train_epoch(job: Job, epoch: int, thread: int) -> None:
-    layers, threads, scratch = job.layers, len(job.scratch), job.scratch[thread]
-    output = layers[len(layers) - 1]
-    order, labels = job.orders + epoch * job.epoch_size, job.labels + epoch * job.epoch_size
-    totals = job.epoch_scores + 2 * epoch
-    ahead = 1 + PREFETCHED_LINES // lines_in(job.examples.columns)
-    for start in range(0, job.epoch_size, job.batch_size):
-        size = min(job.batch_size, job.epoch_size - start)
-        first, last = _share(size, thread, threads)
-        seen = (job.first_epoch + epoch) * job.epoch_size + start
-        rate, key = _scheduled_rate(job, seen + size / 2), subkey(job.seed, seen)
-
+    """Examples are loaded a group at a time: one batch, or several if updates are deferred."""
+    threads, group, score = len(job.scratch), job.layers[0].inputs.rows, (0.0, 1.0, 0.0)
+    stop = (epoch + 1) * job.epoch_size
+    for start in range(stop - job.epoch_size, stop, group):
+        loaded = min(group, stop - start)
+        first, last = _share(0, loaded, thread, threads)
         for example in range(first, last):
-            inputs = _load_example(job, order[start + example], example)
-            _prefetch_example(job, order[min(start + example + ahead, job.epoch_size - 1)])
+            inputs = _load_example(job, job.orders[start + example], example)
             if job.distortion.channels:
-                distort(inputs, job.distortion, subkey(subkey(key, -1), example), scratch)
-        _forward_pass(job, first, last, key, scratch)
-
-        for example in range(first, last):
-            label, units = labels[start + example], output.outputs.columns
-            deltas = row(output.deltas, example)
-            loss, best = to_probabilities(row(output.outputs, example), units, label, deltas)
-            to_deltas(deltas, units, label, -rate / size)
-            job.batch_scores[2 * example], job.batch_scores[2 * example + 1] = loss, best == label
-        for depth in range(len(layers) - 1, -1, -1):
-            backward(layers[depth], first, last, subkey(key, depth), scratch)
-        _wait_for_all(job.arrivals, threads)
-
-        for depth in range(len(layers)):
-            rows = layers[depth].weights.rows
-            top, bottom = _share(lines_in(rows), thread, threads)
-            if top < bottom:
-                top, bottom, decay = top * LANES, min(bottom * LANES, rows), rate * job.weight_decay
-                update(layers[depth], size, top, bottom, job.momentum, decay, scratch)
+                key = subkey(subkey(subkey(job.seed, job.seen + start), -1), example)
+                distort(inputs, job.distortion, key, job.scratch[thread])
+        for begin in range(0, loaded, job.batch_size):
+            _step(job, start, begin, min(begin + job.batch_size, loaded), loaded, thread)
         if thread == 0:
-            for example in range(size):
-                totals[0] += job.batch_scores[2 * example]
-                totals[1] += job.batch_scores[2 * example + 1]
+            score = _add_scores(score, job.group_scores, loaded)
         _wait_for_all(job.arrivals, threads)
+    if thread == 0:
+        margins, totals, right = score
+        job.epoch_scores[2 * epoch] = margins + math.log(totals)
+        job.epoch_scores[2 * epoch + 1] = right
+
+
+@inlined
+def _step(job: Job, start: int, begin: int, end: int, loaded: int, thread: int) -> None:
+    """Learn from one batch: examples `begin` to `end` of those loaded from `job.orders[start]`."""
+    layers, threads, scratch = job.layers, len(job.scratch), job.scratch[thread]
+    output, size, seen = layers[len(layers) - 1], end - begin, job.seen + start + begin
+    first, last = _share(begin, end, thread, threads)
+    rate, key = _scheduled_rate(job, seen + size / 2), subkey(job.seed, seen)
+
+    _forward_pass(job, first, last, key, scratch)
+    for example in range(first, last):
+        _prefetch_after(job, start + example)
+        label, units = job.labels[start + example], output.outputs.columns
+        deltas, scores = row(output.deltas, example), job.group_scores + 3 * example
+        margin, total, best = to_probabilities(row(output.outputs, example), units, label, deltas)
+        to_deltas(deltas, units, label, -rate / size)
+        scores[0], scores[1], scores[2] = margin, total, best == label
+    for depth in range(len(layers) - 1, -1, -1):
+        backward(layers[depth], first, last, job.batch_size, subkey(key, depth), scratch)
+    _wait_for_all(job.arrivals, threads)
+
+    for depth in range(len(layers)):
+        layer, defers = layers[depth], layers[depth].overlaps.rows > 0
+        top, bottom = _share(0, lines_in(layer.weights.rows), thread, threads)
+        top, bottom = top * LANES, min(bottom * LANES, layer.weights.rows)
+        if top < bottom and (end == loaded or not defers):
+            since, decay = 0 if defers else begin, rate * job.weight_decay
+            update(layer, since, end, top, bottom, job.momentum, decay, scratch)
+
+
+@inlined
+def _add_scores(score: Score, examples: Pointer, count: int) -> Score:
+    """A loss is margin + log(total). Multiplying the totals saves nearly every logarithm."""
+    margins, totals, right = score
+    for example in range(count):
+        margins += examples[3 * example]
+        totals *= examples[3 * example + 1]
+        right += examples[3 * example + 2]
+        if totals > 1e200:
+            margins, totals = margins + math.log(totals), 1.0
+    return margins, totals, right
 
 
 @kernel
 def predict(job: Job, thread: int) -> None:
     """Each thread keeps to its own rows of the batch, so none waits for another."""
     output = job.layers[len(job.layers) - 1]
-    first, limit = _share(job.batch_size, thread, len(job.scratch))
+    first, limit = _share(0, job.batch_size, thread, len(job.scratch))
     for start in range(0, job.examples.rows - first, job.batch_size):
         last = min(limit, job.examples.rows - start)
         for example in range(first, last):
@@ -118,8 +144,10 @@ def _load_example(job: Job, source: int, example: int) -> Pointer:
 
 
 @inlined
-def _prefetch_example(job: Job, source: int) -> None:
+def _prefetch_after(job: Job, place: int) -> None:
     """Shuffled rows defeat the processor's own guess at what comes next."""
+    ahead = max(job.layers[0].inputs.rows, PREFETCHED_ROWS)
+    source = job.orders[min(place + ahead, job.epochs * job.epoch_size - 1)]
     for start in range(0, job.examples.columns + LANES - 1, LANES):
         prefetch(row(job.examples, source) + start)
 
@@ -133,10 +161,11 @@ def _scheduled_rate(job: Job, seen: float) -> float:
 
 
 @inlined
-def _share(count: int, thread: int, threads: int) -> tuple[int, int]:
+def _share(start: int, stop: int, thread: int, threads: int) -> tuple[int, int]:
     if threads == 1:
-        return 0, count
-    return count * thread // threads, count * (thread + 1) // threads
+        return start, stop
+    count = stop - start
+    return start + count * thread // threads, start + count * (thread + 1) // threads
 
 
 @inlined
