@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .architecture import design
+from .architecture import LayerShape, design
 from .dataset import Dataset, Floats, Integers
 from .errors import DivergenceError, NnetError
 from .metrics import error_rate, log_loss
@@ -74,7 +74,10 @@ class _Descent:
         rows, work = len(self.order), architecture.multiplications
         batch_size = min(recipe.batch_size, rows)
         threads = min(count_threads(work * batch_size, threads), -(-batch_size // 4))
-        weights, defer = self.network.weights, _worth_deferring(recipe, self.inputs)
+        weights, defer = (
+            self.network.weights,
+            _worth_deferring(recipe, architecture.layers[0], self.inputs),
+        )
         self.workspace = Workspace(architecture, weights, batch_size, threads, recipe, defer)
         self.epochs_per_call = max(1, min(MULTIPLICATIONS_PER_CALL // work, ROWS_PER_CALL) // rows)
         self.epochs_done = 0
@@ -136,12 +139,12 @@ class _Stopper:
         return self.stale
 
 
-def _worth_deferring(recipe: Recipe, inputs: Floats) -> bool:
-    """It needs plain on-line steps in a dense first layer. Sparse inputs are quicker without."""
-    if recipe.batch_size > 1 or recipe.conv or recipe.momentum or recipe.weight_decay:
+def _worth_deferring(recipe: Recipe, first: LayerShape, inputs: Floats) -> bool:
+    """It takes plain on-line steps of a dense layer. One unit, or sparse inputs, gain nothing."""
+    if recipe.batch_size > 1 or first.image or recipe.momentum or recipe.weight_decay:
         return False
     sample = inputs[:: 1 + len(inputs) // 64]
-    return bool(np.count_nonzero(sample) > sample.size / 3)
+    return first.units > 1 and bool(np.count_nonzero(sample) > sample.size / 3)
 
 
 def split_holdout(labels: Integers, share: float, seed: int) -> tuple[Integers, Integers]:

@@ -53,7 +53,8 @@ def count_threads(multiplications: int, most: int | None) -> int:
 
 def _padded_shape(layer: LayerShape, dtype: DTypeLike) -> tuple[int, int]:
     lanes = LINE_BYTES // np.dtype(dtype).itemsize
-    return (layer.fan_in // lanes + 1) * lanes, row_stride(layer.units, dtype)
+    is_vector = layer.units == 1 and not layer.image
+    return (layer.fan_in // lanes + 1) * lanes, 1 if is_vector else row_stride(layer.units, dtype)
 
 
 def zero_parameters(architecture: Architecture, dtype: DTypeLike) -> Floats:

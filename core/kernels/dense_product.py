@@ -4,6 +4,7 @@ from .matrices import SHUFFLE_ROUNDS, Matrix, columns_of, lines_in, row, rows_of
 from .simd import (
     LANES,
     REGISTER_LINES,
+    Line,
     Pointer,
     fma,
     inlined,
@@ -92,14 +93,21 @@ def _tile(
     return height
 
 
+@inlined
+def dot_vector(a: Matrix, vector: Pointer, out: Matrix) -> None:
+    """out = a @ vector. Both factors are padded with zeros."""
+    for index in range(a.rows):
+        sums = splat(0)
+        for left in range(0, a.columns, LANES):
+            sums = fma(load(row(a, index) + left), load(vector + left), sums)
+        for step in range(SHUFFLE_ROUNDS):
+            sums = _add_neighbours(sums, sums, LANES // 2 >> step)
+        store(row(out, index), sums)
+
+
 @kernel
 def dot_rows(a: Matrix, b: Matrix, out: Matrix) -> None:
     """out = a @ b.T with no transposing, for an `a` of few rows. b is padded to lines of rows."""
-    if a.columns == 1:
-        for example in range(a.rows):
-            for index in range(b.rows):
-                row(out, example)[index] = row(a, example)[0] * row(b, index)[0]
-        return
     sums = registers()
     for top in range(0, b.rows, LANES):
         for example in range(a.rows):
@@ -114,6 +122,11 @@ def dot_rows(a: Matrix, b: Matrix, out: Matrix) -> None:
                 size = LANES // 2 >> step
                 for lane in range(LANES // 2):
                     if lane < size:
-                        x, y = sums[lane], sums[lane + size]
-                        sums[lane] = interleave(x, y, size, 0) + interleave(x, y, size, 1)
+                        sums[lane] = _add_neighbours(sums[lane], sums[lane + size], size)
             store(row(out, example) + top, sums[0])
+
+
+@inlined
+def _add_neighbours(x: Line, y: Line, size: int) -> Line:
+    """The sums of pairs of blocks of `size` lanes, from x and from y in turn."""
+    return interleave(x, y, size, 0) + interleave(x, y, size, 1)

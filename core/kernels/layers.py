@@ -8,7 +8,7 @@ from .activations import activate, slope
 from .convolution import add_filter_steps, convolve, convolve_backward
 from .deferral import multiply_as_if_updated
 from .layout import Layer, Scratch
-from .matrices import Matrix, columns_of, row, rows_of
+from .matrices import Matrix, columns_of, is_vector, row, rows_of
 from .noise import drop_units, subkey
 from .products import add_transposed_product, multiply, multiply_transposed
 from .simd import LANES, fma, inlined, kernel, lane_numbers, load, store, where
@@ -32,7 +32,10 @@ def forward(layer: Layer, first: int, last: int, key: int, scratch: Scratch) -> 
             store(values + unit, activate(activation, load(values + unit)))
         if layer.dropout:
             drop_units(values, units, layer.dropout, subkey(key, example))
-        values[units] = 1  # The next layer's bias input.
+        # The next layer's bias input follows the units, and then zeros to the end of the line.
+        used = units % LANES
+        tail, bias = values + (units - used), where(lane_numbers() != used, 0, 1)
+        store(tail, where(lane_numbers() < used, load(tail), bias))
 
 
 @inlined
@@ -84,8 +87,9 @@ def _move(
     weights: Matrix, velocity: Matrix, top: int, bottom: int, momentum: float, decay: float
 ) -> None:
     """step = velocity - decay * weights; weights += step; velocity = momentum * step"""
-    for index in range(top, bottom):
-        shrink = -decay if index < weights.rows - 1 else 0.0  # Biases do not decay.
+    for index in range(top, bottom, LANES if is_vector(weights) else 1):
+        before_biases = (weights.rows - 1 - index) * weights.stride
+        shrink = where(lane_numbers() < before_biases, -decay, 0)  # Biases do not decay.
         values, speeds = row(weights, index), row(velocity, index)
         for unit in range(0, weights.columns, LANES):
             step = fma(shrink, load(values + unit), load(speeds + unit))

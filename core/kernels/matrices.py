@@ -44,6 +44,18 @@ def columns_of(matrix: Matrix, start: int, stop: int) -> Matrix:
 
 
 @inlined
+def is_vector(matrix: Matrix) -> bool:
+    """A lone unit's weights are one column, packed tight so that they fill whole lines."""
+    return matrix.stride == 1
+
+
+@inlined
+def as_row(vector: Matrix) -> Matrix:
+    """vector.T"""
+    return Matrix(vector.data, 1, vector.rows, 0)
+
+
+@inlined
 def lines_in(count: int) -> int:
     return (count + LANES - 1) >> SHUFFLE_ROUNDS
 

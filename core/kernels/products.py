@@ -4,9 +4,19 @@ The sparse and the dense route add the same terms in the same order, so the choi
 and the way rows are shared among threads, never changes a result.
 """
 
-from .dense_product import dense_product, dot_rows
+from .dense_product import dense_product, dot_rows, dot_vector
 from .layout import BLOCK, Scratch
-from .matrices import Matrix, columns_of, lines_in, matrix_at, row, rows_of, transpose
+from .matrices import (
+    Matrix,
+    as_row,
+    columns_of,
+    is_vector,
+    lines_in,
+    matrix_at,
+    row,
+    rows_of,
+    transpose,
+)
 from .simd import REGISTER_LINES, count_bits, inlined, kernel
 from .sparse_product import (
     WORD,
@@ -27,7 +37,9 @@ SAMPLED_ROWS = 8
 @inlined
 def multiply(a: Matrix, b: Matrix, out: Matrix, scratch: Scratch) -> None:
     """out = a @ b"""
-    if _worth_skipping_zeros(a, b):
+    if is_vector(b):
+        dot_vector(a, b.data, out)
+    elif _worth_skipping_zeros(a, b):
         sparse_product(a, b, out, scratch)
     else:
         dense_product(a.data, a.stride, 1, b, out, False)
@@ -36,6 +48,8 @@ def multiply(a: Matrix, b: Matrix, out: Matrix, scratch: Scratch) -> None:
 @inlined
 def add_transposed_product(a: Matrix, b: Matrix, out: Matrix, scratch: Scratch) -> None:
     """out += a.T @ b"""
+    if is_vector(out):
+        a, b, out = b, a, as_row(out)
     if a.rows == 1:
         add_outer_product(a.data, b.data, out)
     elif _worth_skipping_zeros(a, b):
@@ -48,8 +62,11 @@ def add_transposed_product(a: Matrix, b: Matrix, out: Matrix, scratch: Scratch) 
 def multiply_transposed(a: Matrix, b: Matrix, out: Matrix, batch: int, scratch: Scratch) -> None:
     """out = a @ b.T, where `a` is one thread's share of `batch` rows.
 
-    These two routes round differently, so the choice must not depend on the share.
+    The routes round differently, so the choice must not depend on the share.
     """
+    if is_vector(b):
+        dense_product(a.data, a.stride, 1, as_row(b), out, False)
+        return
     if batch < FEW_ROWS:
         dot_rows(a, b, out)
         return
