@@ -85,10 +85,7 @@ class NeuralNetClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         recipe = self._recipe()
         inputs, targets = validate_data(self, X, y, dtype=FLOAT_TYPES, **UNCHECKED)
-        if targets.dtype.kind not in "biu":  # Whole numbers are always classes.
-            check_classification_targets(targets)
-        classes, _ = np.unique(targets, return_counts=True)  # Counting picks a quicker method.
-        labels = np.searchsorted(classes, targets)
+        classes, labels = _number_classes(targets)
         losses = []
         for epoch in train(recipe, Dataset(inputs, labels, tuple(classes)), (), self._threads()):
             losses.append(epoch.loss / (epoch.right + epoch.wrong))
@@ -132,3 +129,15 @@ class NeuralNetClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _threads(self) -> int | None:
         return self.n_jobs if self.n_jobs and self.n_jobs > 0 else None
+
+
+def _number_classes(targets: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The sorted classes, and each target's place among them."""
+    if targets.dtype.kind in "biu":  # Whole numbers are always classes.
+        classes, _ = np.unique(targets, return_counts=True)  # Counting picks a quicker method.
+        if classes[0] == 0 and classes[-1] == len(classes) - 1:
+            return classes, targets
+    else:
+        check_classification_targets(targets)
+        classes = np.unique(targets)
+    return classes, np.searchsorted(classes, targets)

@@ -25,7 +25,7 @@ from .simd import (
 
 WARM_UP = 0.25
 """The share of a one-cycle schedule in which the rate rises."""
-PREFETCHED_ROWS = 4
+PREFETCHED_LINES = 400
 SPINS_BEFORE_YIELDING = 2000
 Score = tuple[float, float, float]
 
@@ -46,11 +46,13 @@ def train_epoch(job: Job, epoch: int, thread: int) -> None:
     """Examples are loaded a group at a time: one batch, or several if updates are deferred."""
     threads, group, score = len(job.scratch), job.layers[0].inputs.rows, (0.0, 1.0, 0.0)
     stop = (epoch + 1) * job.epoch_size
+    ahead = 1 + PREFETCHED_LINES // lines_in(job.examples.columns)
     for start in range(stop - job.epoch_size, stop, group):
         loaded = min(group, stop - start)
         first, last = _share(0, loaded, thread, threads)
         for example in range(first, last):
             inputs = _load_example(job, job.orders[start + example], example)
+            _prefetch_example(job, job.orders[min(start + example + ahead, stop - 1)])
             if job.distortion.channels:
                 key = subkey(subkey(subkey(job.seed, job.seen + start), -1), example)
                 distort(inputs, job.distortion, key, job.scratch[thread])
@@ -75,7 +77,6 @@ def _step(job: Job, start: int, begin: int, end: int, loaded: int, thread: int) 
 
     _forward_pass(job, first, last, key, scratch)
     for example in range(first, last):
-        _prefetch_after(job, start + example)
         label, units = job.labels[start + example], output.outputs.columns
         deltas, scores = row(output.deltas, example), job.group_scores + 3 * example
         margin, total, best = to_probabilities(row(output.outputs, example), units, label, deltas)
@@ -144,10 +145,8 @@ def _load_example(job: Job, source: int, example: int) -> Pointer:
 
 
 @inlined
-def _prefetch_after(job: Job, place: int) -> None:
+def _prefetch_example(job: Job, source: int) -> None:
     """Shuffled rows defeat the processor's own guess at what comes next."""
-    ahead = max(job.layers[0].inputs.rows, PREFETCHED_ROWS)
-    source = job.orders[min(place + ahead, job.epochs * job.epoch_size - 1)]
     for start in range(0, job.examples.columns + LANES - 1, LANES):
         prefetch(row(job.examples, source) + start)
 
