@@ -59,6 +59,7 @@ ONE_CORE = (
     _case("Fashion-MNIST", fashion, 256, 128, 1),
     _case("Two-class table", partial(dense_table, 200_000, 37, 2), 0, 256, 1),
     _case("Two-class table", partial(dense_table, 200_000, 37, 2), 10, 1000, 1),
+    _case("Narrow table", partial(dense_table, 200_000, 8, 2), 0, 32, 1),
     _case("Dense table", dense_table, 100, 32, 1),
     _case("Dense table", dense_table, (200, 200), 200, 1, activation="relu"),
     _case("Standardised MNIST", standardised_mnist, (1024, 1024), 256, 1, rate=0.1),

@@ -74,11 +74,10 @@ class _Descent:
         rows, work = len(self.order), architecture.multiplications
         batch_size = min(recipe.batch_size, rows)
         threads = min(count_threads(work * batch_size, threads), -(-batch_size // 4))
-        weights, defer = (
-            self.network.weights,
-            _worth_deferring(recipe, architecture.layers[0], self.inputs),
+        defer = _worth_deferring(recipe, architecture.layers[0], self.inputs)
+        self.workspace = Workspace(
+            architecture, self.network.weights, batch_size, threads, recipe, defer
         )
-        self.workspace = Workspace(architecture, weights, batch_size, threads, recipe, defer)
         self.epochs_per_call = max(1, min(MULTIPLICATIONS_PER_CALL // work, ROWS_PER_CALL) // rows)
         self.epochs_done = 0
 

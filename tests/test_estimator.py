@@ -72,3 +72,14 @@ def test_one_bad_value_anywhere_is_refused(bad, features, holdout):
             NeuralNetClassifier(epochs=1, holdout=holdout).fit(inputs, labels)
         with pytest.raises(ValueError, match="NaN, infinity"):
             fitted.predict(inputs)
+
+
+@pytest.mark.parametrize("names", [[0, 1], [False, True], [0, 2], [-1, 1], [1, 2], ["no", "yes"]])
+def test_the_spelling_of_the_classes_changes_nothing(names):
+    inputs = np.random.default_rng(0).normal(size=(60, 3))
+    labels = (inputs[:, 0] > 0).astype(int)
+    numbered = NeuralNetClassifier(epochs=20).fit(inputs, labels)
+    named = NeuralNetClassifier(epochs=20).fit(inputs, np.array(names)[labels])
+    assert named.classes_.tolist() == names
+    assert named.predict(inputs).tolist() == [names[label] for label in numbered.predict(inputs)]
+    assert np.array_equal(named.predict_proba(inputs), numbered.predict_proba(inputs))

@@ -75,13 +75,14 @@ def test_dense_gradients_match_finite_differences(batch, activation, hidden, cla
         ((6, 4, 1), (1,), 1, ()),
     ],
 )
+@pytest.mark.parametrize("classes", [2, 4])
 def test_convolution_gradients_match_finite_differences(
-    batch, activation, shape, conv, side, hidden
+    batch, activation, shape, conv, side, hidden, classes
 ):
     recipe = Recipe(
         hidden=hidden, activation=activation, conv=conv, kernel_size=side, image_shape=shape
     )
-    assert_step_is_the_gradient(recipe, random_data(batch, int(np.prod(shape)), 4))
+    assert_step_is_the_gradient(recipe, random_data(batch, int(np.prod(shape)), classes))
 
 
 @pytest.mark.parametrize("activation", ["sigmoid", "tanh", "relu"])
@@ -109,7 +110,8 @@ def test_dropout_gradient_matches_finite_differences(activation):
         Recipe(hidden=(20,), shuffle="never"),
         Recipe(hidden=(150, 9), shuffle="epoch", activation="tanh", schedule="one-cycle"),
         Recipe(hidden=(), output="sigmoid-softmax"),
-        Recipe(hidden=(12,), momentum=0.5),
+        Recipe(hidden=(16, 1), momentum=0.5, weight_decay=0.1),
+        Recipe(hidden=(1, 15), batch_size=5, weight_decay=0.1),
         Recipe(hidden=(130,), batch_size=2, shuffle="epoch", weight_decay=0.01),
         Recipe(hidden=(112, 64), batch_size=32, shuffle="epoch", activation="tanh", seed=7),
         Recipe(hidden=(260,), batch_size=200, momentum=0.9, schedule="one-cycle"),
@@ -135,11 +137,12 @@ def test_training_matches_plain_numpy(dtype, tolerance, features, density, recip
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize("density", [0.1, 0.33, 1])
 @pytest.mark.parametrize("conv", [(), (6, 20)])
-def test_the_number_of_threads_changes_nothing(monkeypatch, dtype, density, conv):
+@pytest.mark.parametrize("classes", [2, 5])
+def test_the_number_of_threads_changes_nothing(monkeypatch, dtype, density, conv, classes):
     monkeypatch.setattr(workspace, "MULTIPLICATIONS_PER_THREAD", 1)
     recipe = Recipe(hidden=(150, 70), conv=conv, activation="relu", batch_size=23, epochs=2)
     recipe = replace(recipe, rate=0.01, momentum=0.9, dropout=0.2, affine=0.1, elastic=0.5)
-    data = random_data(71, 400, 5, density, dtype)
+    data = random_data(71, 400, classes, density, dtype)
     if density < 1:
         recipe = replace(recipe, affine=0, elastic=0)
     alone = trained(recipe, data, threads=1)

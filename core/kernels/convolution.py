@@ -51,14 +51,16 @@ def convolve_backward(layer: Layer, first: int, last: int, scratch: Scratch) -> 
 
 
 @kernel
-def add_filter_steps(layer: Layer, size: int, top: int, steps: Matrix, scratch: Scratch) -> None:
+def add_filter_steps(
+    layer: Layer, begin: int, end: int, top: int, steps: Matrix, scratch: Scratch
+) -> None:
     """steps += patches.T @ unpool(deltas) over the batch, for the rows of weights from `top`.
 
     It is summed transposed, which makes the mostly zero deltas the left factor.
     """
     turned = matrix_at(scratch.turned, steps.columns, steps.rows)
     clear(Matrix(turned.data, LANES * lines_in(turned.rows), turned.columns, turned.stride))
-    for example in range(size):
+    for example in range(begin, end):
         for start in range(0, _patch_count(layer), BLOCK):
             patches, sums = _block(layer, start, scratch)
             _unfold(layer, row(layer.inputs, example), start, patches)

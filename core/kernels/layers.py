@@ -13,6 +13,8 @@ from .noise import drop_units, subkey
 from .products import add_transposed_product, multiply, multiply_transposed
 from .simd import LANES, fma, inlined, kernel, lane_numbers, load, store, where
 
+Span = tuple[int, int]
+
 
 @inlined
 def forward(layer: Layer, first: int, last: int, key: int, scratch: Scratch) -> None:
@@ -62,19 +64,13 @@ def backward(layer: Layer, first: int, last: int, batch: int, key: int, scratch:
 
 @inlined
 def update(
-    layer: Layer,
-    begin: int,
-    end: int,
-    top: int,
-    bottom: int,
-    momentum: float,
-    decay: float,
-    scratch: Scratch,
+    layer: Layer, examples: Span, rows: Span, momentum: float, decay: float, scratch: Scratch
 ) -> None:
-    """weights += inputs.T @ deltas over examples `begin` to `end`, by way of any velocity."""
+    """weights += inputs.T @ deltas, by way of the velocity if there is one."""
+    (begin, end), (top, bottom) = examples, rows
     steps = rows_of(layer.velocity if layer.velocity.rows else layer.weights, top, bottom)
     if layer.kernel_size:
-        add_filter_steps(layer, end, top, steps, scratch)
+        add_filter_steps(layer, begin, end, top, steps, scratch)
     else:
         inputs = columns_of(rows_of(layer.inputs, begin, end), top, bottom)
         add_transposed_product(inputs, rows_of(layer.deltas, begin, end), steps, scratch)

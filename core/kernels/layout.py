@@ -39,6 +39,7 @@ class Layer:
     """One layer's weights and its share of a batch.
 
     Every row of `inputs` ends in a constant 1, so the biases are just the last row of `weights`.
+    Zeros follow it to the end of the line, which the weights of a lone unit rely on.
     A layer's `outputs` and `deltas` are the next layer's `inputs` and `input_deltas`.
     """
 

@@ -6,7 +6,7 @@ Every thread runs the same code on its own share of the work.
 import math
 
 from .activations import to_deltas, to_probabilities
-from .layers import backward, forward, update
+from .layers import Span, backward, forward, update
 from .layout import Job, Scratch
 from .matrices import copy, lines_in, row
 from .noise import distort, subkey
@@ -28,6 +28,7 @@ WARM_UP = 0.25
 PREFETCHED_LINES = 400
 SPINS_BEFORE_YIELDING = 2000
 Score = tuple[float, float, float]
+"""The sum of the margins, the product of the totals, and the count of right answers."""
 
 
 @kernel
@@ -89,10 +90,10 @@ def _step(job: Job, start: int, begin: int, end: int, loaded: int, thread: int) 
     for depth in range(len(layers)):
         layer, defers = layers[depth], layers[depth].overlaps.rows > 0
         top, bottom = _share(0, lines_in(layer.weights.rows), thread, threads)
-        top, bottom = top * LANES, min(bottom * LANES, layer.weights.rows)
         if top < bottom and (end == loaded or not defers):
-            since, decay = 0 if defers else begin, rate * job.weight_decay
-            update(layer, since, end, top, bottom, job.momentum, decay, scratch)
+            examples = 0 if defers else begin, end
+            rows = top * LANES, min(bottom * LANES, layer.weights.rows)
+            update(layer, examples, rows, job.momentum, rate * job.weight_decay, scratch)
 
 
 @inlined
@@ -160,7 +161,7 @@ def _scheduled_rate(job: Job, seen: float) -> float:
 
 
 @inlined
-def _share(start: int, stop: int, thread: int, threads: int) -> tuple[int, int]:
+def _share(start: int, stop: int, thread: int, threads: int) -> Span:
     if threads == 1:
         return start, stop
     count = stop - start
