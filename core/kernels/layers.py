@@ -7,7 +7,7 @@ rows of the weights. That is how threads share a batch without sharing any sum.
 from .activations import activate, slope
 from .convolution import add_filter_steps, convolve, convolve_backward
 from .deferral import multiply_as_if_updated
-from .layout import Layer, Scratch
+from .layout import Activation, Layer, Scratch
 from .matrices import Matrix, columns_of, is_vector, row, rows_of
 from .noise import drop_units, subkey
 from .products import add_transposed_product, multiply, multiply_transposed
@@ -26,32 +26,15 @@ def forward(layer: Layer, first: int, last: int, key: int, scratch: Scratch) -> 
     else:
         inputs, outputs = rows_of(layer.inputs, first, last), rows_of(layer.outputs, first, last)
         multiply(inputs, layer.weights, outputs, scratch)
-
-    units, activation = layer.outputs.columns, layer.activation
-    for example in range(first, last):
-        values = row(layer.outputs, example)
-        for unit in range(0, units, LANES):
-            store(values + unit, activate(activation, load(values + unit)))
-        if layer.dropout:
-            drop_units(values, units, layer.dropout, subkey(key, example))
-        # The next layer's bias input follows the units, and then zeros to the end of the line.
-        used = units % LANES
-        tail, bias = values + (units - used), where(lane_numbers() != used, 0, 1)
-        store(tail, where(lane_numbers() < used, load(tail), bias))
+    if layer.activation != Activation.IDENTITY:
+        _apply_activation(layer, first, last, key)
 
 
 @inlined
 def backward(layer: Layer, first: int, last: int, batch: int, key: int, scratch: Scratch) -> None:
     """deltas *= the activation's slope, then input_deltas = deltas @ weights.T"""
-    units, activation, kept = layer.outputs.columns, layer.activation, 1 - layer.dropout
-    for example in range(first, last):
-        values, deltas = row(layer.outputs, example), row(layer.deltas, example)
-        for unit in range(0, units, LANES):
-            delta = load(deltas + unit) * slope(activation, load(values + unit) * kept)
-            store(deltas + unit, where(lane_numbers() < units - unit, delta, 0))
-        if layer.dropout:
-            drop_units(deltas, units, layer.dropout, subkey(key, example))
-
+    if layer.activation != Activation.IDENTITY:
+        _apply_slope(layer, first, last, key)
     if not layer.input_deltas.rows:
         return
     if layer.kernel_size:
@@ -76,6 +59,33 @@ def update(
         add_transposed_product(inputs, rows_of(layer.deltas, begin, end), steps, scratch)
     if layer.velocity.rows:
         _move(layer.weights, layer.velocity, top, bottom, momentum, decay)
+
+
+@inlined
+def _apply_activation(layer: Layer, first: int, last: int, key: int) -> None:
+    units, activation = layer.outputs.columns, layer.activation
+    for example in range(first, last):
+        values = row(layer.outputs, example)
+        for unit in range(0, units, LANES):
+            store(values + unit, activate(activation, load(values + unit)))
+        if layer.dropout:
+            drop_units(values, units, layer.dropout, subkey(key, example))
+        # The next layer's bias input follows the units, and then zeros to the end of the line.
+        used = units % LANES
+        tail, bias = values + (units - used), where(lane_numbers() != used, 0, 1)
+        store(tail, where(lane_numbers() < used, load(tail), bias))
+
+
+@inlined
+def _apply_slope(layer: Layer, first: int, last: int, key: int) -> None:
+    units, activation, kept = layer.outputs.columns, layer.activation, 1 - layer.dropout
+    for example in range(first, last):
+        values, deltas = row(layer.outputs, example), row(layer.deltas, example)
+        for unit in range(0, units, LANES):
+            delta = load(deltas + unit) * slope(activation, load(values + unit) * kept)
+            store(deltas + unit, where(lane_numbers() < units - unit, delta, 0))
+        if layer.dropout:
+            drop_units(deltas, units, layer.dropout, subkey(key, example))
 
 
 @kernel

@@ -28,7 +28,7 @@ Grid = Annotated[Any, "matrix"]
 
 
 class Activation(IntEnum):
-    IDENTITY = 0
+    IDENTITY = 0  # output layers only
     SIGMOID = 1
     TANH = 2
     RELU = 3

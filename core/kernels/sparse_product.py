@@ -40,7 +40,8 @@ def nonzero_bits(values: Pointer, count: int) -> int:
 @kernel
 def sparse_product(a: Matrix, b: Matrix, out: Matrix, scratch: Scratch) -> None:
     """out = a @ b"""
-    depth = BLOCK if a.rows > 16 else BLOCK * BLOCK // a.rows // WORD * WORD
+    # A block of b stays in the first-level cache, which pays once a few rows share it.
+    depth = BLOCK if a.rows >= 4 else BLOCK * BLOCK // 4
     for top in range(0, a.rows, BLOCK):
         for start in range(0, a.columns, depth):
             block = columns_of(rows_of(a, top, top + BLOCK), start, start + depth)
