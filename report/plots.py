@@ -69,7 +69,7 @@ def error_plot(
             axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
             axes.yaxis.set_major_formatter("{x:g}")
             axes.minorticks_off()
-        legend(axes, lines, [label(one.name) for one in series])
+        legend(axes, lines, [label(one.name) for one in series], "best" if title else "above")
 
     rows = [
         (one.name, format_setting(value), mean, deviation)
@@ -116,6 +116,8 @@ def legend(axes: Axes, lines: Sequence[Artist], names: Sequence[str], where: Any
     """
     if len(lines) > MAX_LEGEND_INSIDE:
         axes.legend(lines, names, loc="center left", bbox_to_anchor=(1.02, 0.5), labelspacing=0.3)
+    elif where == "above":  # Where error bars may leave no room inside.
+        axes.legend(lines, names, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, borderpad=0)
     elif lines:
         axes.legend(lines, names, loc=where)
 

@@ -122,7 +122,7 @@ def calibration_plot(name: str, bins: Sequence[Bin]) -> Figure:
         axes.vlines(confidence, low, high, color=BLUE, linewidth=0.7)
         found = axes.plot(confidence, accuracy, **line_style(0))
         axes.set(xlabel="Confidence in the predicted class (%)", ylabel="Predictions right (%)")
-        legend(axes, [*found, *ideal], ["Network", "Perfect calibration"], "upper left")
+        legend(axes, [*found, *ideal], ["Network", "Perfect calibration"], "above")
 
     return Figure(name, draw, ("rows", "confidence", "accuracy", "low", "high"), rows, (3.6, 2.5))
 
