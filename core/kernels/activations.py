@@ -28,6 +28,7 @@ _LARGEST_ARGUMENT = float(-_FLOAT.minexp * math.log(2))
 _ROUNDER = 1.5 * 2.0**_FLOAT.nmant + (_FLOAT.maxexp - 1)
 _LOG_2_HEAD, _LOG_2_TAIL = 0.693359375, -2.121944400546905827679e-4
 _TAYLOR = tuple(1 / math.factorial(power) for power in range(7 if BITS == 32 else 13, -1, -1))
+"""From the highest power down. `exp` takes the terms in pairs, so their number is even."""
 
 
 @inlined
@@ -53,9 +54,7 @@ def activate(activation: int, sums: Line) -> Line:
         return 1 / (1 + exp(sums * -1))
     if activation == Activation.TANH:
         return 2 / (1 + exp(sums * -2)) - 1
-    if activation == Activation.RELU:
-        return where(sums < 0, 0, sums)
-    return sums
+    return where(sums < 0, 0, sums)  # ReLU
 
 
 @inlined
@@ -65,9 +64,7 @@ def slope(activation: int, outputs: Line) -> Line:
         return outputs * (1 - outputs)
     if activation == Activation.TANH:
         return 1 - outputs * outputs
-    if activation == Activation.RELU:
-        return where(outputs > 0, 1, 0)
-    return splat(1)
+    return where(outputs > 0, 1, 0)  # ReLU
 
 
 @kernel

@@ -21,10 +21,8 @@ def multiply_as_if_updated(layer: Layer, example: int, scratch: Scratch) -> None
     if example == 0:
         _start_group(layer, scratch)
     else:
-        earlier, sums = (
-            rows_of(layer.deltas, 0, example),
-            rows_of(layer.outputs, example, example + 1),
-        )
+        earlier = rows_of(layer.deltas, 0, example)
+        sums = rows_of(layer.outputs, example, example + 1)
         dense_product(row(layer.overlaps, example), 0, 1, earlier, sums, True)
 
 

@@ -16,6 +16,9 @@ LINE_BYTES = 64
 BLOCK = 128
 """The most rows that a kernel lists, unfolds or transposes at once. It bounds scratch memory."""
 
+FEW_ROWS = 4
+"""With fewer examples than this, a weight is used too seldom to repay any preparation."""
+
 LIST_ROOM = BLOCK + 8
 """Entries between one list and the next. A power of two would crowd a few cache sets."""
 
@@ -28,7 +31,7 @@ Grid = Annotated[Any, "matrix"]
 
 
 class Activation(IntEnum):
-    IDENTITY = 0  # output layers only
+    IDENTITY = 0  # output layers only, which then skip `activate` and `slope`
     SIGMOID = 1
     TANH = 2
     RELU = 3

@@ -5,7 +5,7 @@ and the way rows are shared among threads, never changes a result.
 """
 
 from .dense_product import dense_product, dot_rows, dot_vector
-from .layout import BLOCK, Scratch
+from .layout import BLOCK, FEW_ROWS, Scratch
 from .matrices import (
     Matrix,
     as_row,
@@ -26,8 +26,6 @@ from .sparse_product import (
     sparse_product,
 )
 
-FEW_ROWS = 4
-"""With fewer examples than this, a weight is used too seldom to repay any preparation."""
 LISTING_COST = 12 if REGISTER_LINES >= 32 else 6
 SPARSE_COST = 2.2
 """Of listing a factor, and of multiplying a line by it, where the dense route's line costs 1."""

@@ -6,7 +6,7 @@ are first listed as (offset of a row of b, factor), then each row of the result 
 
 import numpy as np
 
-from .layout import BLOCK, LIST_ROOM, Scratch
+from .layout import BLOCK, FEW_ROWS, LIST_ROOM, Scratch
 from .matrices import Matrix, columns_of, lines_in, row, rows_of
 from .simd import (
     LANES,
@@ -41,7 +41,7 @@ def nonzero_bits(values: Pointer, count: int) -> int:
 def sparse_product(a: Matrix, b: Matrix, out: Matrix, scratch: Scratch) -> None:
     """out = a @ b"""
     # A block of b stays in the first-level cache, which pays once a few rows share it.
-    depth = BLOCK if a.rows >= 4 else BLOCK * BLOCK // 4
+    depth = BLOCK if a.rows >= FEW_ROWS else BLOCK * BLOCK // FEW_ROWS
     for top in range(0, a.rows, BLOCK):
         for start in range(0, a.columns, depth):
             block = columns_of(rows_of(a, top, top + BLOCK), start, start + depth)
