@@ -41,7 +41,7 @@ lint: dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	@mkdir -p .venv/view/nnet
-	@ln -sf $(addprefix ../../../,$(PARTS)) .venv/view/nnet/
+	@ln -sf $(addprefix ../../../,$(PARTS) $(wildcard api/*.py)) .venv/view/nnet/
 	$(BIN)/mypy --strict
 	$(BIN)/mypy --strict tools benchmarks
 

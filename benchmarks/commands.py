@@ -18,7 +18,7 @@ from nnet.core.files import cache_folder
 from nnet.core.kernels.loader import load_kernel
 from nnet.core.readers import read_images
 from nnet.core.recipe import HW3, HW5
-from nnet.experiments.hw5_data import data_files
+from nnet.experiments.hw5.data import data_files
 from nnet.experiments.runner import Threads
 from nnet.experiments.runs import Trial
 

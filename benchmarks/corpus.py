@@ -17,9 +17,9 @@ from nnet.core.metrics import error_rate
 from nnet.core.readers import read_table, read_test_table
 from nnet.core.table import MISSING, Table
 from nnet.experiments.cache import RunCache
-from nnet.experiments.folds import Split, encode, labels_of, make_folds, split_rows
 from nnet.experiments.plan import Plan
 from nnet.experiments.runner import Runner
+from nnet.experiments.splits import Split, encode, labels_of, make_folds, split_rows
 from nnet.experiments.study import fit_model
 
 from .measure import SHARED, Row

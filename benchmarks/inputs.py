@@ -10,8 +10,8 @@ from nnet.core.dataset import Dataset
 from nnet.core.encoding import Encoder
 from nnet.core.readers import read_images, read_table, read_test_table
 from nnet.data import FOLDER
-from nnet.experiments.folds import encode
-from nnet.experiments.hw5_data import data_files
+from nnet.experiments.hw5.data import data_files
+from nnet.experiments.splits import encode
 
 FASHION = Path("/usr/share/datasets/fashion-mnist")
 MNIST = FOLDER / "mnist"

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..data import FOLDER
-from ..experiments.hw3_settings import Settings
+from ..experiments.hw3.settings import Settings
 from ..report.outputs import OutputFolder
 from .arguments import Parser, add_thermometer, given
 from .reports import add_report_options, write_report
@@ -26,7 +26,7 @@ def run(arguments: list[str]) -> None:
     settings = Settings(**given(options, (setting.name for setting in fields(Settings))))
 
     def build(runner: "Runner", report_options: "Options") -> dict[str, bytes]:
-        from ..experiments.hw3 import run_hw3
+        from ..experiments.hw3.study import run_hw3
         from ..report import hw3
 
         return hw3.build(run_hw3(options.data, settings, runner), report_options)

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from ..core.errors import NnetError
 from ..data import FOLDER
-from ..experiments.hw5_data import data_files, load_images
-from ..experiments.hw5_plan import FULL, QUICK
+from ..experiments.hw5.data import data_files, load_images
+from ..experiments.hw5.settings import FULL, QUICK
 from ..report.outputs import OutputFolder
 from .arguments import Parser
 from .reports import add_report_options, write_report
@@ -45,7 +45,7 @@ def run(arguments: list[str]) -> None:
     data, plan = options.data or MNIST, QUICK if options.quick else FULL
 
     def build(runner: "Runner", report_options: "Options") -> dict[str, bytes]:
-        from ..experiments.hw5 import run_hw5
+        from ..experiments.hw5.study import run_hw5
         from ..report import hw5
 
         return hw5.build(run_hw5(load_images(data, plan.most_rows), plan, runner), report_options)

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from ..core.errors import NnetError
-from ..report.latex import TEMPLATES
+from ..report.study import TEMPLATE
 from .arguments import Parser
 
 DESCRIPTION = "Write out the LaTeX template of `nnet study`, as a start for your own."
@@ -27,7 +27,7 @@ def run(arguments: list[str]) -> None:
     path = parser.parse_args(arguments).file
     try:
         with path.open("xb") as file:
-            file.write((TEMPLATES / "study.tex").read_bytes())
+            file.write(TEMPLATE.read_bytes())
     except FileExistsError:
         raise NnetError(f"{path} exists already; choose another name") from None
     print(f"nnet: wrote {path}", file=sys.stderr)

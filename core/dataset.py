@@ -12,6 +12,7 @@ from .errors import NnetError
 
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.signedinteger[Any]]
+Labels = NDArray[Any]
 
 UNLABELLED = -1
 
@@ -20,21 +21,24 @@ UNLABELLED = -1
 class Dataset:
     """`inputs` is (rows, features), in the float type that the network computes in.
 
-    `labels` holds each row's index into `classes`, or UNLABELLED. `image_shape` is
-    (height, width, channels) where the file stated one.
+    `labels` holds each row's index into `classes`, or UNLABELLED. In a regression it holds floats
+    in the target's own units, or NaN, and `classes` is empty. `image_shape` is (height, width,
+    channels) where the file stated one. `weights` says how much each row counts; None is 1 each.
     """
 
     inputs: Floats
-    labels: Integers
+    labels: Labels
     classes: tuple[str, ...]
     image_shape: tuple[int, int, int] | None = None
+    weights: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.inputs)
 
     def take(self, rows: Integers | slice) -> "Dataset":
         """The given rows. A slice shares memory with this data set."""
-        return replace(self, inputs=self.inputs[rows], labels=self.labels[rows])
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, inputs=self.inputs[rows], labels=self.labels[rows], weights=weights)
 
     def check_size(self, source: object, features: int, shape: object = None) -> None:
         """Refuse images that differ from the training images in size, or in their stated shape."""
@@ -52,5 +56,7 @@ class Dataset:
         layout = (self.inputs.shape, self.inputs.dtype.name, self.classes, self.image_shape)
         content = hashlib.sha256(repr(layout).encode())
         content.update(np.ascontiguousarray(self.inputs).data)
-        content.update(np.ascontiguousarray(self.labels, dtype=np.int64).data)
+        for column in self.labels, self.weights:
+            if column is not None:
+                content.update(np.ascontiguousarray(column, dtype=np.float64).data)
         return content.hexdigest()

@@ -33,14 +33,14 @@ class Options:
 
 def build_document(
     name: str,
-    template: str,
+    template: Path,
     context: Mapping[str, object],
     figures: Iterable[Figure],
     options: Options,
 ) -> dict[str, bytes]:
     """NAME.pdf, NAME.tex and figures/NAME/*.{pdf,png,csv}, keyed by relative path.
 
-    `template` names a file in report/templates. Besides `context` it sees `author`, `command`,
+    Besides `context`, the template sees `author`, `command`,
     `versions`, `alpha`, and `figures`, which maps each figure's name to its PDF.
     """
     files: dict[str, bytes] = {}
@@ -57,7 +57,7 @@ def build_document(
             "alpha": ALPHA,
             "figures": figure_paths,
         }
-        source = latex.render(options.template or latex.TEMPLATES / template, {**common, **context})
+        source = latex.render(options.template or template, {**common, **context})
     files[f"{name}.tex"] = source.encode()
     files[f"{name}.pdf"] = _compile(f"{name}.tex", files, options.engine)
     return files

@@ -13,9 +13,9 @@ from sklearn.metrics import roc_auc_score
 
 from nnet.core.errors import NnetError
 from nnet.data import FOLDER
-from nnet.experiments.hw3 import run_hw3
-from nnet.experiments.hw3_data import data_files
-from nnet.experiments.hw3_settings import Settings
+from nnet.experiments.hw3.data import data_files
+from nnet.experiments.hw3.settings import Settings
+from nnet.experiments.hw3.study import run_hw3
 from nnet.experiments.runner import Runner
 from nnet.experiments.runs import Run
 from nnet.report.document import Options

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 from conftest import COMMAND, ROOT, assert_refused, contents, pdf_text, write_images
 
-from nnet.experiments.hw5 import run_hw5
-from nnet.experiments.hw5_data import load_images
-from nnet.experiments.hw5_plan import QUICK
+from nnet.experiments.hw5.data import load_images
+from nnet.experiments.hw5.settings import QUICK
+from nnet.experiments.hw5.study import run_hw5
 from nnet.experiments.runner import Runner
 from nnet.report import hw5
 from nnet.report.document import Options

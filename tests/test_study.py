@@ -13,10 +13,10 @@ from nnet.core.errors import NnetError
 from nnet.core.model import load_model
 from nnet.core.readers import read_table, read_test_table
 from nnet.core.table import Column, Table
-from nnet.experiments.folds import make_folds, split_rows
 from nnet.experiments.plan import Plan, read_plan
-from nnet.experiments.search import brier_score
+from nnet.experiments.splits import make_folds, split_rows
 from nnet.experiments.study import run_study
+from nnet.experiments.study.search import brier_score
 
 SMALL = {"hidden": [0, 16], "rate": [0.01, 0.1], "epochs": 20, "weight_decay": 0.001}
 FLAGS = ["--hidden", 0, 16, "--rate", 0.03, "--epochs", 10, "--weight-decay", 0]

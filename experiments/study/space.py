@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..core.architecture import design
-from ..core.recipe import Recipe
-from .folds import Fold
-from .plan import Plan
+from ...core.architecture import design
+from ...core.recipe import Recipe
+from ..plan import Plan
+from ..splits import Fold
 
 BASE = Recipe(
     hidden=(128,),

@@ -1,22 +1,24 @@
-"""The hw5 report: its figures, tables and predictions. The prose is in templates/hw5.tex."""
+"""The hw5 report: its figures, tables and predictions. The prose is in hw5.tex."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 from numpy.random import RandomState
 
-from ..core.dataset import Floats
-from ..core.metrics import commonest_mistake, confusion_counts
-from ..core.network import Network
-from ..core.recipe import format_setting
-from ..experiments.hw5 import Point, Result, Step, Sweep
-from .document import Options, build_document
-from .figures import Figure
-from .pictures import mistakes_figure, weights_figure
-from .plots import Scale, Series, confusion_plot, error_plot
-from .spreadsheet import to_csv
-from .wording import mean_and_spread, number, percent, percent_interval
+from ...core.dataset import Floats
+from ...core.metrics import commonest_mistake, confusion_counts
+from ...core.network import Network
+from ...core.recipe import format_setting
+from ...experiments.hw5.study import Point, Result, Step, Sweep
+from ..document import Options, build_document
+from ..figures import Figure
+from ..plots import Scale, Series, confusion_plot, error_plot
+from ..plots.pictures import mistakes_figure, weights_figure
+from ..spreadsheet import to_csv
+from ..wording import mean_and_spread, number, percent, percent_interval
 
+TEMPLATE = Path(__file__).with_name("hw5.tex")
 PANEL_SIZE = (3.05, 2.3)
 MOST_MISTAKES = 50
 AXES: dict[str, tuple[str, Scale]] = {
@@ -77,7 +79,7 @@ def build(result: Result, options: Options) -> dict[str, bytes]:
         confusion_plot("confusion", counts, classes),
         *_pictures(result, classes),
     ]
-    files = build_document("hw5", "hw5.tex", context, figures, options)
+    files = build_document("hw5", TEMPLATE, context, figures, options)
     for stem, scores in ("X", result.submitted.test_scores), ("X2", result.extra_scores):
         if scores is not None:
             files[f"TestDigit{stem}.predictions.csv"] = _predictions(scores, images.train.classes)

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.dataset import Integers
-from ..core.table import MISSING, Column, Table
-from .folds import Split, labels_of
-from .statistics import Estimate, wilson
+from ...core.dataset import Integers
+from ...core.table import MISSING, Column, Table
+from ..splits import Split, labels_of
+from ..statistics import Estimate, wilson
 
 STRONG_IMBALANCE = 5
 """The ratio of the commonest class to the rarest from which the error rate can mislead."""

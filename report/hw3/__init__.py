@@ -1,13 +1,15 @@
-"""The hw3 report: its figures and tables. The prose is in templates/hw3.tex."""
+"""The hw3 report: its figures and tables. The prose is in hw3.tex."""
+
+from pathlib import Path
 
 import numpy as np
 
-from ..core.dataset import Dataset
-from ..experiments.hw3 import Contrast, Outcome, Result
-from .document import Options, build_document
-from .figures import Figure
-from .plots import Series, error_plot, roc_plot
-from .wording import (
+from ...core.dataset import Dataset
+from ...experiments.hw3.study import Contrast, Outcome, Result
+from ..document import Options, build_document
+from ..figures import Figure
+from ..plots import Series, error_plot, roc_plot
+from ..wording import (
     UNKNOWN,
     interval,
     mean_and_spread,
@@ -17,6 +19,7 @@ from .wording import (
     points_interval,
 )
 
+TEMPLATE = Path(__file__).with_name("hw3.tex")
 PANEL_SIZE = (3.05, 2.5)
 
 
@@ -33,7 +36,7 @@ def build(result: Result, options: Options) -> dict[str, bytes]:
         "auc_rows": _auc_rows(result),
         "contrast_rows": [_contrast_row(contrast) for contrast in result.contrasts],
     }
-    return build_document("hw3", "hw3.tex", context, curve_figures + roc_figures, options)
+    return build_document("hw3", TEMPLATE, context, curve_figures + roc_figures, options)
 
 
 def _curve_figures(result: Result) -> list[Figure]:

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 # scipy.stats would add half a second to every report.
 from scipy.special import bdtr, ndtr, stdtr, stdtrit
 
-from ..core.dataset import Floats
+from ...core.dataset import Floats
 
 ALPHA = 0.05
 Z = NormalDist().inv_cdf(1 - ALPHA / 2)

@@ -5,11 +5,11 @@ from statistics import fmean
 
 import numpy as np
 
-from ..core.dataset import Dataset
-from ..core.encoding import Encoder
-from ..core.network import Network
+from ...core.dataset import Dataset
+from ...core.encoding import Encoder
+from ...core.network import Network
+from ..statistics import spread
 from .search import brier_score
-from .statistics import spread
 
 SHUFFLES = 5
 MIN_ROWS, MAX_ROWS = 50, 2_000

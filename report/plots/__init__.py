@@ -10,11 +10,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import LogLocator
 
-from ..core.dataset import Floats, Integers
-from ..core.recipe import format_setting
-from ..experiments.statistics import Roc, spread
-from .figures import TEXT_WIDTH, Figure, label, line_style
-from .wording import number
+from ...core.dataset import Floats, Integers
+from ...core.recipe import format_setting
+from ...experiments.statistics import Roc, spread
+from ..figures import TEXT_WIDTH, Figure, label, line_style
+from ..wording import number
 
 Scale = Literal["linear", "log", "categorical"]
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.dataset import Dataset
-from ..core.recipe import Recipe
-from .folds import Fold, sample
-from .runner import Runner
-from .runs import Run, Trial
+from ...core.dataset import Dataset
+from ...core.recipe import Recipe
+from ..runner import Runner
+from ..runs import Run, Trial
+from ..splits import Fold, sample
 
 SHARES = (0.125, 0.25, 0.5)
 CHECKPOINTS = 20

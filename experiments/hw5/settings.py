@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..core.recipe import HW5, Recipe
+from ...core.recipe import HW5, Recipe
 
 BASE = replace(HW5, hidden=(128,), rate=0.3, epochs=10, output="softmax")
 MODERN = replace(BASE, activation="relu", momentum=0.9, schedule="one-cycle")

@@ -7,7 +7,7 @@ from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 
-from ..core.dataset import Dataset, Floats
+from ...core.dataset import Dataset, Floats
 
 TREES = 100
 MAX_ITERATIONS = 1_000

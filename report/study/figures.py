@@ -7,15 +7,15 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 
-from ..core.dataset import Floats
-from ..core.recipe import format_setting
-from ..experiments.assessment import Assessment, Bin, Ranking
-from ..experiments.importance import Importance
-from ..experiments.learning import LearningCurve
-from ..experiments.search import Candidate
-from ..experiments.statistics import spread
-from .figures import COLOURS, TEXT_WIDTH, Figure, label, line_style
-from .plots import SLANTED, Series, confusion_plot, error_plot, legend
+from ...core.dataset import Floats
+from ...core.recipe import format_setting
+from ...experiments.statistics import spread
+from ...experiments.study.assessment import Assessment, Bin, Ranking
+from ...experiments.study.importance import Importance
+from ...experiments.study.learning import LearningCurve
+from ...experiments.study.search import Candidate
+from ..figures import COLOURS, TEXT_WIDTH, Figure, label, line_style
+from ..plots import SLANTED, Series, confusion_plot, error_plot, legend
 
 PANEL_SIZE = (3.05, 2.4)
 MAX_NAMED_CURVES = 6

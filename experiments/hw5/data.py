@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ..core.architecture import ImageShape, image_shape
-from ..core.dataset import UNLABELLED, Dataset
-from ..core.errors import NnetError
-from ..core.files import digest_by_name
-from ..core.readers import read_images
+from ...core.architecture import ImageShape, image_shape
+from ...core.dataset import UNLABELLED, Dataset
+from ...core.errors import NnetError
+from ...core.files import digest_by_name
+from ...core.readers import read_images
 
 HOLDOUT_SHARE = 0.1
 SPLIT_SEED = 0

@@ -10,17 +10,17 @@ from typing import Any
 
 import numpy as np
 
-from ..core.dataset import Dataset, Floats
-from ..core.errors import NnetError
-from ..core.metrics import count_right_and_wrong, error_rate, log_loss
-from ..core.network import Network
-from ..core.recipe import Recipe
-from . import statistics
-from .hw5_data import Images
-from .hw5_plan import Plan
-from .runner import Runner
-from .runs import Run, Trial
-from .statistics import ALPHA, Disagreement, Estimate
+from ...core.dataset import Dataset, Floats
+from ...core.errors import NnetError
+from ...core.metrics import count_right_and_wrong, error_rate, log_loss
+from ...core.network import Network
+from ...core.recipe import Recipe
+from .. import statistics
+from ..runner import Runner
+from ..runs import Run, Trial
+from ..statistics import ALPHA, Disagreement, Estimate
+from .data import Images
+from .settings import Plan
 
 LEAST_ERROR = 1e-4
 """Keeps the logarithm of a perfect score finite."""

@@ -1,18 +1,21 @@
-"""The report of a study: its figures and tables. The prose is in templates/study.tex."""
+"""The report of a study: its figures and tables. The prose is in study.tex."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from pathlib import Path
 
-from ..core.metrics import commonest_mistake
-from ..core.recipe import format_setting
-from ..experiments.assessment import ClassResult, Score
-from ..experiments.baselines import TREES
-from ..experiments.study import Fit, Result
-from . import study_figures as plots
-from .document import Options, build_document
-from .figures import Figure
-from .study_records import results_json, runs_csv
-from .wording import UNKNOWN, interval, number, p_value, percent, percent_interval, shorten
+from ...core.metrics import commonest_mistake
+from ...core.recipe import format_setting
+from ...experiments.study import Fit, Result
+from ...experiments.study.assessment import ClassResult, Score
+from ...experiments.study.baselines import TREES
+from ..document import Options, build_document
+from ..figures import Figure
+from ..wording import UNKNOWN, interval, number, p_value, percent, percent_interval, shorten
+from . import figures as plots
+from .records import results_json, runs_csv
+
+TEMPLATE = Path(__file__).with_name("study.tex")
 
 
 def build(result: Result, options: Options) -> dict[str, bytes]:
@@ -36,7 +39,7 @@ def build(result: Result, options: Options) -> dict[str, bytes]:
         "class_rows": [_class_row(one) for one in result.test.classes],
         "setting_rows": _setting_rows(result.fit),
     }
-    return build_document("report", "study.tex", context, _figures(result, ranked), options) | {
+    return build_document("report", TEMPLATE, context, _figures(result, ranked), options) | {
         "model.npz": result.fit.model.to_bytes(),
         "results.json": results_json(result),
         "runs.csv": runs_csv(result),

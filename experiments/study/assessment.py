@@ -7,9 +7,9 @@ from statistics import fmean
 import numpy as np
 from sklearn.metrics import average_precision_score, precision_recall_curve, roc_curve
 
-from ..core.dataset import Dataset, Floats, Integers
+from ...core.dataset import Dataset, Floats, Integers
+from ..statistics import ALPHA, Disagreement, Estimate, auc, holm, mcnemar, wilson
 from .search import brier_score
-from .statistics import ALPHA, Disagreement, Estimate, auc, holm, mcnemar, wilson
 
 MAX_BINS, ROWS_PER_BIN = 10, 15
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.dataset import UNLABELLED, Dataset
-from ..core.encoding import Encoder
-from ..core.errors import NnetError
-from ..core.readers import read_table, read_test_table
-from .runs import Run
+from ...core.dataset import UNLABELLED, Dataset
+from ...core.encoding import Encoder
+from ...core.errors import NnetError
+from ...core.readers import read_table, read_test_table
+from ..runs import Run
 
 NAMES = ("heart", "lymph")
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure as Canvas
 
-from ..core.architecture import ImageShape
-from ..core.dataset import Dataset, Floats
-from .figures import TEXT_WIDTH, Figure, label
+from ...core.architecture import ImageShape
+from ...core.dataset import Dataset, Floats
+from ..figures import TEXT_WIDTH, Figure, label
 
 CAPTION: dict[str, Any] = {"ha": "center", "va": "top", "size": 6.5}
 

@@ -3,18 +3,18 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ..core.encoding import Encoder
-from ..core.errors import NnetError, notices
-from ..core.model import Model
-from ..core.table import Table
+from ...core.encoding import Encoder
+from ...core.errors import NnetError, notices
+from ...core.model import Model
+from ...core.table import Table
+from ..plan import Plan
+from ..runner import Runner
+from ..runs import Trial
+from ..splits import Fold, encode, make_folds, split_rows
 from .assessment import Assessment, assess
 from .baselines import baseline_probabilities
-from .folds import Fold, encode, make_folds, split_rows
 from .importance import Importances, permutation_importance
 from .learning import LearningCurve, learning_curves
-from .plan import Plan
-from .runner import Runner
-from .runs import Trial
 from .search import Candidate, Search, search
 from .space import make_space
 from .survey import Survey, survey

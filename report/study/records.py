@@ -5,11 +5,11 @@ import math
 from dataclasses import asdict
 from typing import Any
 
-from ..core.recipe import SETTINGS, format_setting
-from ..experiments.assessment import ClassResult
-from ..experiments.search import Candidate
-from ..experiments.study import Result
-from .spreadsheet import to_csv
+from ...core.recipe import SETTINGS, format_setting
+from ...experiments.study import Result
+from ...experiments.study.assessment import ClassResult
+from ...experiments.study.search import Candidate
+from ..spreadsheet import to_csv
 
 FORMAT_VERSION = 1
 """Keys may be added within a version, but none is renamed, removed or given another meaning."""

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import typst
 
-from ..core.errors import NnetError
-from . import fonts
-from .latex import TEMPLATES
+from ...core.errors import NnetError
+from .. import fonts
+from ..latex import TEMPLATES
 
 # What pandoc is to make of commands that it would otherwise skip.
 PANDOC_COMMANDS = {

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from ..core.dataset import Floats, Integers
-from ..core.errors import NnetError
-from ..core.recipe import Recipe
-from .folds import Fold
-from .runner import Runner
-from .runs import Run, Trial
+from ...core.dataset import Floats, Integers
+from ...core.errors import NnetError
+from ...core.recipe import Recipe
+from ..runner import Runner
+from ..runs import Run, Trial
+from ..splits import Fold
 from .space import Point, Space, budget, work
 
 MAX_GRID = 10_000

@@ -7,16 +7,16 @@ from typing import Literal
 
 import numpy as np
 
-from ..core.dataset import Floats
-from ..core.files import digest_by_name
-from ..core.recipe import Recipe
-from ..data import FOLDER
-from . import statistics
-from .hw3_data import NAMES, Problem, data_files, load_problem
-from .hw3_settings import Settings
-from .runner import Runner
-from .runs import Run, Trial
-from .statistics import ALPHA, Difference, Estimate, Roc
+from ...core.dataset import Floats
+from ...core.files import digest_by_name
+from ...core.recipe import Recipe
+from ...data import FOLDER
+from .. import statistics
+from ..runner import Runner
+from ..runs import Run, Trial
+from ..statistics import ALPHA, Difference, Estimate, Roc
+from .data import NAMES, Problem, data_files, load_problem
+from .settings import Settings
 
 
 @dataclass(frozen=True, eq=False)

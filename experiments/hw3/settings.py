@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
-from ..core.errors import NnetError
-from ..core.recipe import HW3, Recipe, parse_setting
+from ...core.errors import NnetError
+from ...core.recipe import HW3, Recipe, parse_setting
 
 MAX_SEEDS = 10_000
 

@@ -1,0 +1,1 @@
+"""The hw3 assignment: its data, its settings and its study."""

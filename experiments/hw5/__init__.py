@@ -1,0 +1,1 @@
+"""The hw5 assignment: its data, its settings and its study."""
