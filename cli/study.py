@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..core.errors import NnetError
 from ..core.recipe import SETTINGS
-from ..experiments.plan import Plan, read_plan
+from ..experiments.plan import EFFORTS, KEYS, METRICS, SWEEPABLE, TASKS, Plan, read_plan
 from ..report.outputs import OutputFolder
 from .arguments import Parser, add_table_options, flag, given
 from .reports import add_report_options, write_report
@@ -25,7 +25,6 @@ EXAMPLES = """\
   nnet study train.arff --hidden 0 32 128,64 --rate 0.01 0.1 --epochs 50
   nnet study train.arff --config sweep.toml"""
 RECORDS = ("model.npz", "results.json", "runs.csv")
-SWEEPABLE = [name for name in SETTINGS if name != "seed"]
 
 
 def run(arguments: list[str]) -> None:
@@ -59,13 +58,8 @@ def _check_before_training(folder: OutputFolder, template: Path | None) -> None:
 def _plan(options: argparse.Namespace) -> Plan:
     """Flags take precedence over the TOML file."""
     plan = read_plan(options.config) if options.config else Plan()
-    return replace(
-        plan,
-        settings={**plan.settings, **given(options, SWEEPABLE)},
-        grid=options.grid or plan.grid,
-        thermometer=options.thermometer or plan.thermometer,
-        **given(options, ("folds", "test_share", "seed")),
-    )
+    flags = {key: value for key, value in given(options, KEYS).items() if value is not False}
+    return replace(plan, settings={**plan.settings, **given(options, SWEEPABLE)}, **flags)
 
 
 def _parser() -> Parser:
@@ -76,6 +70,8 @@ def _parser() -> Parser:
     )
     add_report_options(parser, "TABLE's name and -study")
     add_table_options(parser)
+    _add_division_options(parser)
+    _add_prediction_options(parser)
     _add_search_options(parser)
     settings = parser.add_argument_group(
         "settings",
@@ -88,19 +84,41 @@ def _parser() -> Parser:
     return parser
 
 
-def _add_search_options(parser: Parser) -> None:
-    group = parser.add_argument_group("the search")
-    group.add_argument("--config", metavar="FILE", type=Path, help="a TOML file of these options")
-    group.add_argument(
-        "--grid", action="store_true", help="try every combination, not one setting at a time"
+def _add_division_options(parser: Parser) -> None:
+    add = parser.add_argument_group("dividing the rows").add_argument
+    add(
+        "--group",
+        metavar="COLUMN",
+        help="keep rows with one value of COLUMN together; none says that rows are independent "
+        "(default: look for groups)",
     )
-    group.add_argument(
-        "--folds", metavar="N", type=int, help="of cross-validation (default: 5; 3 on large tables)"
-    )
-    group.add_argument(
+    add("--time", metavar="COLUMN", help="test on the latest rows")
+    add(
         "--test-share",
         metavar="X",
         type=float,
         help=f"share of TABLE to set aside without --test (default: {Plan.test_share})",
     )
-    group.add_argument("--seed", metavar="N", help=f"of every random choice (default: {Plan.seed})")
+    add("--folds", metavar="N", type=int, help="of cross-validation (default: 5)")
+
+
+def _add_prediction_options(parser: Parser) -> None:
+    add = parser.add_argument_group("what is predicted").add_argument
+    add("--task", choices=TASKS, help="(default: regression if the target is a measurement)")
+    add("--positive", metavar="CLASS", help="of two classes, the one to find (default: the rarer)")
+    add(
+        "--threshold",
+        metavar="P",
+        type=float,
+        help="predict that class from this probability (default: 0.5)",
+    )
+    add("--metric", choices=METRICS, help="let held-out rows choose the threshold for this measure")
+    add("--refit", action="store_true", help="after the test, train the model again on all rows")
+
+
+def _add_search_options(parser: Parser) -> None:
+    add = parser.add_argument_group("the search").add_argument
+    add("--effort", choices=EFFORTS, help=f"how much work to do (default: {Plan.effort})")
+    add("--config", metavar="FILE", type=Path, help="a TOML file of these options")
+    add("--grid", action="store_true", help="try every combination, not one setting at a time")
+    add("--seed", metavar="N", help=f"of every random choice (default: {Plan.seed})")

@@ -11,13 +11,21 @@ from ..core.errors import NnetError
 from ..core.recipe import SETTINGS, parse_setting
 
 MAX_FOLDS = 100
+EFFORTS = ("quick", "normal", "thorough")
+TASKS = ("classification", "regression")
+METRICS = ("error", "balanced", "f1")
+NO_GROUPS = "none"
+SWEEPABLE = tuple(name for name in SETTINGS if name != "seed")
 
 
 @dataclass(frozen=True)
 class Plan:
     """`settings` maps recipe settings to a list of values to sweep, or to one value to fix.
 
-    What it leaves out, and `folds` if that is None, is chosen to suit the table's size.
+    What it leaves out, and each field that is None, is chosen to suit the data. `group` and `time`
+    name columns, and a `group` of NO_GROUPS says that the rows are independent. Of two classes,
+    `positive` is predicted from a probability of `threshold`, or from the one that is best for
+    `metric` on held-out rows.
     """
 
     settings: Mapping[str, Any] = field(default_factory=dict)
@@ -26,13 +34,32 @@ class Plan:
     test_share: float = 0.2
     seed: int = 0
     thermometer: bool = False
+    effort: str = "normal"
+    task: str | None = None
+    group: str | None = None
+    time: str | None = None
+    positive: str | None = None
+    threshold: float | None = None
+    metric: str = "error"
+    refit: bool = False
 
     def __post_init__(self) -> None:
-        folds, share = self.folds, self.test_share
         self._expect("settings", isinstance(self.settings, Mapping), "a table of recipe settings")
-        self._expect("grid", isinstance(self.grid, bool), "true or false")
-        self._expect("thermometer", isinstance(self.thermometer, bool), "true or false")
-        self._expect("test_share", isinstance(share, float) and 0 < share < 1, "between 0 and 1")
+        for name in "grid", "thermometer", "refit":
+            self._expect(name, isinstance(getattr(self, name), bool), "true or false")
+        if isinstance(self.positive, int):  # Classes such as 1 and True are named by their text.
+            object.__setattr__(self, "positive", str(self.positive))
+        for name in "group", "time", "positive":
+            self._expect(name, isinstance(getattr(self, name), str | None), "a name")
+        self._expect("effort", self.effort in EFFORTS, _one_of(EFFORTS))
+        self._expect("task", self.task in (None, *TASKS), _one_of(TASKS))
+        self._expect("metric", self.metric in METRICS, _one_of(METRICS))
+        self._expect("test_share", _is_share(self.test_share), "between 0 and 1")
+        if self.threshold is not None:
+            self._expect("threshold", _is_share(self.threshold), "between 0 and 1")
+            if self.metric != Plan.metric:
+                raise NnetError("a metric chooses the threshold, so give one or the other")
+        folds = self.folds
         usable = folds is None or (isinstance(folds, int) and 2 <= folds <= MAX_FOLDS)
         self._expect("folds", usable, f"a whole number from 2 to {MAX_FOLDS}")
         settings = {name: _values(name, given) for name, given in self.settings.items()}
@@ -62,11 +89,19 @@ def read_plan(path: str | Path) -> Plan:
         raise NnetError(f"{path}: {error}") from None
 
 
+def _is_share(value: object) -> bool:
+    return isinstance(value, float) and 0 < value < 1
+
+
+def _one_of(choices: Sequence[str]) -> str:
+    return f"{', '.join(choices[:-1])} or {choices[-1]}"
+
+
 def _values(name: str, given: object) -> tuple[Any, ...]:
     """One setting's distinct values, each in its canonical form."""
-    if name in KEYS and name not in SETTINGS:
-        raise NnetError(f"{name} is not a recipe setting; it belongs above [settings]")
-    _check_known("setting", name, SETTINGS)
+    if name in KEYS:
+        raise NnetError(f"{name} cannot be swept; it belongs above [settings]")
+    _check_known("setting", name, SWEEPABLE)
     values = given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
     if not values:
         raise NnetError(f"{name} needs at least one value")

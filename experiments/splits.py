@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.dataset import UNLABELLED, Dataset, Integers
+from ..core import splitting
+from ..core.cautions import Caution
+from ..core.dataset import UNLABELLED, Dataset, Floats, Integers
 from ..core.encoding import Encoder
 from ..core.errors import NnetError, notices
 from ..core.table import Table
-from ..core.training import split_holdout
 from .plan import Plan
 
 MIN_TRAINING_ROWS = 8
@@ -16,14 +17,36 @@ MANY_ROWS = 5_000
 """From here on three folds are steady enough, and they take half the time of five."""
 
 
+@dataclass(frozen=True)
+class Division:
+    """How rows were kept apart: `kind` is rows, groups, runs, copies or time.
+
+    `columns` are those that decided it, and `groups` counts the groups, if there are any. `text` is
+    one sentence, which also says to which new cases the test's figures apply.
+    """
+
+    kind: str
+    columns: tuple[str, ...]
+    groups: int | None
+    text: str
+
+
 @dataclass(frozen=True, eq=False)
 class Split:
-    """Every row has a class. `unlabelled` counts the test file's rows left out for having none."""
+    """Every row has a target. `unlabelled` counts the test file's rows left out for having none.
+
+    Rows with one group number depend on one another. Groups are None where no rows do.
+    """
 
     train: Table
     test: Table
     set_aside: bool
     unlabelled: int
+    division: Division = Division("rows", (), None, "The test rows were drawn at random.")
+    train_groups: Integers | None = None
+    test_groups: Integers | None = None
+    train_times: Floats | None = None
+    cautions: tuple[Caution, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +68,16 @@ def split_rows(table: Table, test: Table | None, plan: Plan) -> Split:
     if not 0.5 <= plan.test_share * len(table) < len(table) - 0.5:
         problem = f"a test share of {plan.test_share:g} cannot divide {len(table):,} rows"
         raise NnetError(f"{table.source}: {problem}")
-    train, held_out = map(table.take, split_holdout(labels_of(table), plan.test_share, plan.seed))
+    parts = splitting.hold_out(labels_of(table), plan.test_share, plan.seed)
+    train, held_out = map(table.take, parts)
     _check_trainable(train)
     return Split(train, held_out, True, 0 if test is None else len(test))
+
+
+def fold_rows(split: Split, plan: Plan) -> list[Integers]:
+    """The training rows that each fold holds out."""
+    strata, count = labels_of(split.train), plan.folds or 5
+    return splitting.make_folds(strata, count, plan.seed, split.train_groups, split.train_times)
 
 
 def make_folds(table: Table, plan: Plan) -> list[Fold]:
