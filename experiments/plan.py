@@ -40,7 +40,7 @@ class Plan:
     time: str | None = None
     positive: str | None = None
     threshold: float | None = None
-    metric: str = "error"
+    metric: str | None = None
     refit: bool = False
 
     def __post_init__(self) -> None:
@@ -53,11 +53,11 @@ class Plan:
             self._expect(name, isinstance(getattr(self, name), str | None), "a name")
         self._expect("effort", self.effort in EFFORTS, _one_of(EFFORTS))
         self._expect("task", self.task in (None, *TASKS), _one_of(TASKS))
-        self._expect("metric", self.metric in METRICS, _one_of(METRICS))
+        self._expect("metric", self.metric in (None, *METRICS), _one_of(METRICS))
         self._expect("test_share", _is_share(self.test_share), "between 0 and 1")
         if self.threshold is not None:
             self._expect("threshold", _is_share(self.threshold), "between 0 and 1")
-            if self.metric != Plan.metric:
+            if self.metric:
                 raise NnetError("a metric chooses the threshold, so give one or the other")
         folds = self.folds
         usable = folds is None or (isinstance(folds, int) and 2 <= folds <= MAX_FOLDS)
