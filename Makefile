@@ -5,12 +5,12 @@
 #   make test      make lint      make bench [ONLY=PART]      make clean
 #
 # Reports also take AUTHOR="Your Name", ENGINE=latex, and any other flags in OPTIONS="...".
+# `make test` passes OPTIONS to pytest. PYTHON=/path/to/python chooses the interpreter of .venv.
 
-PYTHON ?= python3
 HW ?= hw3
-BIN := .venv/bin
+SETUP := $(or $(PYTHON),python3) tools/make_venv.py
+RUN := .venv/bin/python -m
 PARTS := cli core data experiments report
-export PYTHON
 
 # $(call quoted,NAME) is the variable's text as one shell word, whatever characters it holds.
 quoted = '$(subst ','\'',$(value $1))'
@@ -28,27 +28,27 @@ hw3.pdf hw5.pdf: %.pdf:
 figures: $(HW).pdf
 
 submission:
-	@$(PYTHON) tools/make_submission.py $(call quoted,NETID) $(HW) $($(HW)_flags)
+	@$(or $(PYTHON),python3) tools/make_submission.py $(call quoted,NETID) $(HW) $($(HW)_flags)
 
 dev:
-	@$(PYTHON) tools/make_venv.py dev
+	@$(SETUP) dev
 
 test: dev
-	$(BIN)/pytest
+	$(RUN) pytest --numprocesses=logical --dist=loadfile $(OPTIONS)
 
 # mypy cannot follow the folders' renaming to nnet.*, so it is given a view made of links.
 lint: dev
-	$(BIN)/ruff check
-	$(BIN)/ruff format --check
-	@mkdir -p .venv/view/nnet
-	@ln -sf $(addprefix ../../../,$(PARTS) $(wildcard api/*.py)) .venv/view/nnet/
-	$(BIN)/mypy --strict
-	$(BIN)/mypy --strict tools benchmarks
+	$(RUN) ruff check
+	$(RUN) ruff format --check
+	@rm -rf .venv/view && mkdir -p .venv/view/nnet
+	@ln -s $(addprefix ../../../,$(PARTS) $(wildcard api/*.py)) .venv/view/nnet/
+	$(RUN) mypy --strict
+	$(RUN) mypy --strict tools benchmarks
 
 bench:
-	@$(PYTHON) tools/make_venv.py bench
-	@env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m benchmarks $(ONLY)
+	@$(SETUP) bench
+	@env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(RUN) benchmarks $(ONLY)
 
 clean:
-	@$(PYTHON) tools/make_venv.py
-	@$(BIN)/python tools/clean.py
+	@$(SETUP)
+	@.venv/bin/python tools/clean.py

@@ -18,7 +18,7 @@ def checkout(tmp_path):
     (folder / "hw3.tex").unlink(missing_ok=True)
     (folder / ".venv").mkdir()
     (folder / ".venv" / "bin").symlink_to(Path(sys.executable).parent)
-    (folder / ".venv" / "installed-from").write_text(f"{folder.resolve()}\n")
+    (folder / ".venv" / "installed-from").write_text(f"{folder.resolve()}\n\n")
     return folder
 
 
