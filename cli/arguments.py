@@ -1,13 +1,22 @@
 """The parser and the options that several commands share."""
 
 import argparse
+import shlex
 from collections.abc import Iterable
+from dataclasses import fields
 from typing import Any, NoReturn
 
 from ..core.errors import NnetError
+from ..core.readers.options import Reading
 from ..core.recipe import SETTINGS, Recipe, format_setting
 
 MAX_THREADS = 1024
+COLUMN_LISTS = {
+    "ignore": "columns to leave out, separated by commas",
+    "keep": "columns to use even though they look like identifiers or text",
+    "categorical": "columns to read as categories",
+    "numeric": "columns to read as numbers; any other cell in them is missing",
+}
 
 
 class Parser(argparse.ArgumentParser):
@@ -29,6 +38,13 @@ def flag(setting: str) -> str:
     return "--" + setting.replace("_", "-")
 
 
+def as_flag(name: str, values: tuple[object, ...]) -> str:
+    """An option in a message, ready to be pasted into a shell."""
+    text = ",".join(map(str, values))
+    shown = shlex.quote(text) if text.isprintable() else repr(text)
+    return f"{flag(name)} {shown}" if values else flag(name)
+
+
 def add_settings(group: Any, names: Iterable[str], defaults: Recipe) -> None:
     """One flag for each recipe setting. `Recipe` itself parses and checks the text."""
     for name in names:
@@ -46,16 +62,21 @@ def given(options: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
 
 def add_table_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("tables")
-    group.add_argument("--target", metavar="NAME", help="the class column (default: the last)")
-    group.add_argument(
-        "--ignore",
-        metavar="NAMES",
-        type=lambda names: names.split(","),
-        action="extend",
-        default=[],
-        help="columns to leave out, separated by commas",
-    )
+    group.add_argument("--target", metavar="NAME", help="the column to predict (default: the last)")
+    for name, meaning in COLUMN_LISTS.items():
+        group.add_argument(flag(name), metavar="NAMES", action="append", default=[], help=meaning)
+    add_file_options(group)
     add_thermometer(group)
+
+
+def add_file_options(group: Any) -> None:
+    group.add_argument("--sheet", metavar="NAME", help="a workbook's sheet (default: the first)")
+    group.add_argument("--encoding", metavar="NAME", help="the text's encoding, such as gbk")
+
+
+def reading_from(options: argparse.Namespace, forgiving: bool = False) -> Reading:
+    """What the flags of `add_table_options` or `add_file_options` say."""
+    return Reading(forgiving, **given(options, (each.name for each in fields(Reading))))
 
 
 def add_thermometer(group: Any) -> None:

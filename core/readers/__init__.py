@@ -1,6 +1,7 @@
-"""Reading tables (ARFF, CSV) and images (CSV, IDX). docs/formats.md states the rules."""
+"""Reading tables (files, frames, arrays) and images. docs/formats.md states the rules."""
 
 from .images import read_images
-from .tables import read_table, read_test_table
+from .options import Reading
+from .tables import read_inputs, read_table, read_test_table
 
-__all__ = ["read_images", "read_table", "read_test_table"]
+__all__ = ["Reading", "read_images", "read_inputs", "read_table", "read_test_table"]

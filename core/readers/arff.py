@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..columns import Spelling
 from ..dataset import Floats
 from ..table import MISSING, Column
 from .arff_header import Declaration, read_header
@@ -32,7 +33,7 @@ class ArffSheet:
             content = "dates" if declared.kind == "date" else "free text"
             raise unusable(self.source, declared.name, f"it holds {content}")
         codes = np.where(np.isnan(values), MISSING, values).astype(np.int32)
-        return Column(declared.name, codes, declared.categories)
+        return Column(declared.name, codes, declared.categories, Spelling(declared=True))
 
     def input_column(self, index: int) -> Column:
         return self.column(index)

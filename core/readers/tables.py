@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from .categories import (
 )
 from .delimited import default_name, read_csv
 from .messages import counted, fault, listed, quoted
+from .options import STRICT, Reading
 from .screening import check_target, mention_blank_rows, mention_lone_classes
 from .source import FilePath, decode, read_chunks, source_name
 
@@ -50,19 +51,39 @@ class Sheet(Protocol):
         """The column as categories, of which the training file has `known`."""
 
 
-def read_table(path: FilePath, target: str | None = None, ignore: Iterable[str] = ()) -> Table:
-    """A training table. Its class is `target`, or else the last column that is not ignored."""
-    sheet = _read_sheet(path)
+def read_table(
+    source: Any, target: str | None = None, ignore: Iterable[str] = (), reading: Reading = STRICT
+) -> Table:
+    """A training table. Its target is `target`, or else the last column that is not ignored."""
+    sheet = _read_sheet(source)
     inputs, target_index = _roles(sheet, target, ignore)
+    column = sheet.column(target_index)
+    task = reading.task
+    if not task and reading.forgiving and column.categories is None:
+        levels = np.unique(column.values[~column.missing])
+        measured = len(levels) > 20 or (len(levels) > 2 and (levels != levels.round()).any())
+        task = "regression" if measured else "classification"
+    if task == "regression":
+        column = sheet.numbers(target_index)
+        table = Table(sheet.source, tuple(map(sheet.input_column, inputs)), column, sheet.names)
+        return table.take(np.flatnonzero(~column.missing))
     classes, labelled = training_classes(sheet.source, _class_column(sheet, target_index))
     columns = tuple(map(sheet.input_column, inputs))
     mention_lone_classes(sheet.source, classes)
     return Table(sheet.source, columns, classes, sheet.names).take(labelled)
 
 
-def read_test_table(path: FilePath, schema: Schema) -> Table:
+def read_inputs(source: Any, ignore: Iterable[str] = (), reading: Reading = STRICT) -> Table:
+    """A training table whose target is given apart, so that every column is an input."""
+    sheet = _read_sheet(source)
+    ignored = {_index_of(sheet, name, "--ignore") for name in ignore}
+    inputs = [index for index in range(len(sheet.names)) if index not in ignored]
+    return Table(sheet.source, tuple(map(sheet.input_column, inputs)), None, sheet.names)
+
+
+def read_test_table(source: Any, schema: Schema, reading: Reading = STRICT) -> Table:
     """A table with the columns, categories and classes of `schema`, in that order."""
-    sheet = _read_sheet(path, schema.header)
+    sheet = _read_sheet(source, schema.header)
     positions = _positions(sheet, schema)
     columns = tuple(_input_like(sheet, positions[each.name], each) for each in schema.attributes)
     mention_blank_rows(sheet.source, columns)
@@ -88,7 +109,7 @@ def _roles(sheet: Sheet, target: str | None, ignore: Iterable[str]) -> tuple[lis
     if len(sheet.names) < 2:
         problem = f"found only one column, {quoted(sheet.names[0])}"
         raise fault(sheet.source, f"{problem}; separate columns with commas, semicolons or tabs")
-    ignored = {_index_of(sheet, name, "--ignore") for name in ignore}
+    ignored = {_index_of(sheet, name, "--ignore") for names in ignore for name in names.split(",")}
     kept = [index for index in range(len(sheet.names)) if index not in ignored]
     if len(kept) < 2:
         raise fault(sheet.source, "--ignore must leave a class and at least one other column")
@@ -166,7 +187,9 @@ def _input_like(sheet: Sheet, index: int, trained: Attribute) -> Column:
 
 
 def _target_like(sheet: Sheet, index: int | None, trained: Attribute) -> Column:
-    classes = trained.categories or ()
+    if (classes := trained.categories) is None:
+        values = np.full(len(sheet), np.nan) if index is None else sheet.numbers(index).values
+        return Column(trained.name, values)
     if index is None:
         return Column(trained.name, np.full(len(sheet), MISSING), classes)
     column = aligned_classes(sheet.source, sheet.labels(index, set(classes)), classes)
