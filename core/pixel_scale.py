@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .dataset import Floats
 from .errors import notices
@@ -26,8 +27,8 @@ class PixelScale:
     """An input is (value / unit - background) * gain, with a background for each channel.
 
     `low` and `high` bound the training values, over `unit`. Transparent pixels become `backdrop`.
-    `ground` is "dark" or "light" if the training images all stood on such a background, and then
-    a new image on the opposite one is inverted.
+    `ground` is "dark" or "light" if the training images were grey and stood on such a background.
+    A new file on the opposite one is inverted.
     """
 
     unit: float
@@ -42,7 +43,7 @@ class PixelScale:
     def fit(cls, images: Images) -> "PixelScale":
         """Inputs get a background of 0, a positive mean and a root mean square of 1."""
         measured, sample = _measure(images)
-        centred = sample - np.float32(measured.background)
+        centred = sample - np.array(measured.background, np.float32)
         spread = math.sqrt(np.square(centred).mean(dtype=float)) or 1
         return replace(measured, gain=math.copysign(1 / spread, centred.mean(dtype=float)))
 
@@ -67,7 +68,7 @@ class PixelScale:
                     f"since every training image has a {self.ground} background"
                 )
         flat = pixels.reshape(len(images), -1)
-        flat -= np.tile(np.float32(self.background), flat.shape[1] // channels)
+        flat -= np.tile(np.array(self.background, np.float32), flat.shape[1] // channels)
         flat *= np.float32(self.gain)
         return flat
 
@@ -77,15 +78,22 @@ class PixelScale:
             return self.unit if _largest(pixels) > 1 else 1
         return _unit_of(pixels, 0) if self.high <= 1 and _largest(pixels) > 8 else 1
 
-    def _grounds(self, borders: Floats) -> dict[str, Floats]:
+    def _grounds(self, borders: Floats) -> dict[str, NDArray[np.bool_]]:
         margin = NEAR_THE_END * (self.high - self.low)
         return {"dark": borders < self.low + margin, "light": borders > self.high - margin}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any], channels: int) -> "PixelScale":
-        lists = {key: tuple(stored[key]) for key in ("background", "backdrop")}
+        lists: dict[str, Any] = {key: tuple(stored[key]) for key in ("background", "backdrop")}
         scale = cls(**stored | lists)
-        numbers = (scale.unit, scale.low, scale.high, scale.gain, *scale.background, *scale.backdrop)
+        numbers = (
+            scale.unit,
+            scale.low,
+            scale.high,
+            scale.gain,
+            *scale.background,
+            *scale.backdrop,
+        )
         if (
             not all(map(math.isfinite, numbers))
             or scale.unit < 1
@@ -97,7 +105,7 @@ class PixelScale:
 
 
 def _measure(images: Images) -> tuple[PixelScale, Floats]:
-    """A scale with a gain of 1, and some of the images as (images, pixels, channels) over `unit`."""
+    """A scale with a gain of 1, and a sample of the images as `_opaque` gives them."""
     unit = _unit_of(images.pixels, LARGE_VALUES)
     guessed = guess_shape(images.pixels.shape[1])
     shape = images.shape or (guessed if guessed and guessed[2] == 1 else None)
@@ -110,7 +118,7 @@ def _measure(images: Images) -> tuple[PixelScale, Floats]:
     borders = _borders(pixels.reshape(-1, *shape))
     shares = {name: found.mean() for name, found in scale._grounds(borders.mean(axis=1)).items()}
     ground = max(shares, key=shares.__getitem__)
-    plain = shares[ground] > 0.9 and min(shares.values()) == 0
+    plain = shares[ground] > 0.9 and min(shares.values()) == 0 and shape[2] == 1
     background = tuple(np.median(borders, axis=0).tolist())
     return replace(scale, background=background, ground=ground if plain else None), sample
 

@@ -56,13 +56,17 @@ def read_training_folder(
     return images, _labelled(tests, column)
 
 
-def read_new_files(path: Path, shape: Shape, classes: Sequence[str], cores: int | None, progress: Progress) -> Images:
+def read_new_files(
+    path: Path, shape: Shape, classes: Sequence[str], cores: int | None, progress: Progress
+) -> Images:
     """Images in subfolders that are named after `classes` are labelled, and others are not."""
     source = source_name(path)
     found, unreadable = _find(path, list_files(path) if path.is_dir() else [()])
     images, kept = _decode(source, found, unreadable, shape, cores, progress)
     column = aligned_classes(source, _column(known_classes(kept, classes)), tuple(classes))
-    return _labelled(images if path.is_dir() else replace(images, names=(shown([path.name]),)), column)
+    return _labelled(
+        images if path.is_dir() else replace(images, names=(shown([path.name]),)), column
+    )
 
 
 def _find(root: Path, places: Sequence[Place]) -> tuple[dict[Place, Header], list[Place]]:
@@ -131,7 +135,9 @@ def _some(places: Sequence[Place], noun: str) -> str:
 def _column(names: Sequence[str | None]) -> Column:
     classes = in_order(set(filter(None, names)))
     codes = {name: code for code, name in enumerate(classes)}
-    return Column("folder", np.array([codes.get(name or "", UNLABELLED) for name in names]), classes)
+    return Column(
+        "folder", np.array([codes.get(name or "", UNLABELLED) for name in names]), classes
+    )
 
 
 def _labelled(images: Images, column: Column) -> Images:

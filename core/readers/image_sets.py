@@ -55,7 +55,7 @@ def read_new_images(
     cores: int | None = None,
     progress: Progress = unseen,
 ) -> Images:
-    """Images for a model that knows `classes`. Files are decoded at `shape`; rows are not resized."""
+    """Images for a model that knows `classes`. Files are decoded at `shape`."""
     if isinstance(source, np.ndarray):
         return _array(source, classes)
     if not (Path(source).is_dir() or _is_picture(Path(source))):
@@ -64,7 +64,9 @@ def read_new_images(
 
     _refuse_labels(source, labels)
     if shape is None:
-        problem = "the model was trained on rows of values with no shape, so it cannot read pictures"
+        problem = (
+            "the model was trained on rows of values with no shape, so it cannot read pictures"
+        )
         raise fault(source_name(source), problem)
     return read_new_files(Path(source), shape, classes, cores, progress)
 

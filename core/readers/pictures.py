@@ -137,9 +137,8 @@ def decode_all(
         for start, found in zip(starts, pool.map(decode_some, starts), strict=True):
             damaged += found
             advance(min(step, len(headers) - start))
-    if opacity is not None:
-        opacity = opacity.reshape(len(headers), -1) if opacity.min() < 1 else None
-    return pixels.reshape(len(headers), -1), opacity, damaged
+    clear = None if opacity is None or opacity.min() == 1 else opacity.reshape(len(headers), -1)
+    return pixels.reshape(len(headers), -1), clear, damaged
 
 
 def _decode(header: Header, shape: Shape) -> tuple[Floats, Floats | None]:
