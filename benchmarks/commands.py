@@ -17,8 +17,9 @@ import numpy as np
 from nnet.core.files import cache_folder
 from nnet.core.kernels.loader import load_kernel
 from nnet.core.readers import read_images
-from nnet.core.recipe import HW3, HW5
+from nnet.core.recipe import Recipe
 from nnet.experiments.hw5.data import data_files
+from nnet.experiments.hw5.settings import HW5
 from nnet.experiments.runner import Threads
 from nnet.experiments.runs import Trial
 
@@ -87,7 +88,7 @@ def _hw3() -> Iterator[Row]:
     with fresh_folder() as folder:
         make = partial(run, "make", "hw3.pdf", f"OPTIONS=--out {folder}")
         first, again = make(), race({"make": make})["make"]
-    one_run = seconds(scikit_learn(replace(HW3, epochs=500), inputs.heart()[0]))
+    one_run = seconds(scikit_learn(Recipe(epochs=500), inputs.heart()[0]))
     yield Row(
         "make hw3.pdf: 120 runs and the report", first.seconds, "scikit-learn, 1 run", one_run, 2
     )

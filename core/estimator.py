@@ -11,7 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .dataset import Dataset, Floats
-from .recipe import HW3, Recipe
+from .recipe import Recipe
 from .training import train
 
 FLOAT_TYPES = (np.float64, np.float32)
@@ -31,27 +31,27 @@ class NeuralNetClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def __init__(
         self,
-        hidden_layer_sizes: tuple[int, ...] = HW3.hidden,
+        hidden_layer_sizes: tuple[int, ...] = Recipe.hidden,
         *,
-        learning_rate: float = HW3.rate,
-        epochs: int = HW3.epochs,
-        batch_size: int = HW3.batch_size,
-        activation: str = HW3.activation,
-        output: str = HW3.output,
-        init: str = HW3.init,
+        learning_rate: float = Recipe.rate,
+        epochs: int = Recipe.epochs,
+        batch_size: int = Recipe.batch_size,
+        activation: str = Recipe.activation,
+        output: str = Recipe.output,
+        init: str = Recipe.init,
         shuffle: str = "epoch",
-        momentum: float = HW3.momentum,
-        weight_decay: float = HW3.weight_decay,
-        dropout: float = HW3.dropout,
-        schedule: str = HW3.schedule,
-        holdout: float = HW3.holdout,
-        patience: int = HW3.patience,
-        conv_channels: tuple[int, ...] = HW3.conv,
-        kernel_size: int = HW3.kernel_size,
-        image_shape: tuple[int, ...] | None = HW3.image_shape,
-        affine: float = HW3.affine,
-        elastic: float = HW3.elastic,
-        random_state: int | np.random.RandomState | None = HW3.seed,
+        momentum: float = Recipe.momentum,
+        weight_decay: float = Recipe.weight_decay,
+        dropout: float = Recipe.dropout,
+        schedule: str = Recipe.schedule,
+        holdout: float = Recipe.holdout,
+        patience: int = Recipe.patience,
+        conv_channels: tuple[int, ...] = Recipe.conv,
+        kernel_size: int = Recipe.kernel_size,
+        image_shape: tuple[int, ...] | None = Recipe.image_shape,
+        affine: float = Recipe.affine,
+        elastic: float = Recipe.elastic,
+        random_state: int | np.random.RandomState | None = Recipe.seed,
         n_jobs: int | None = None,
     ) -> None:
         self.hidden_layer_sizes = hidden_layer_sizes

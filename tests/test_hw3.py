@@ -95,7 +95,7 @@ def test_lists_are_sorted_and_may_be_text():
 
 
 def test_the_roc_curves_reuse_the_runs_unless_their_settings_differ(default):
-    assert len(default[1].trials) == 120
+    assert default[0].runs == 120
     assert run_hw3(FOLDER, replace(SMALL, roc_rate=0.1, roc_epochs=10), Runner()).runs == 12
     assert run_hw3(FOLDER, replace(SMALL, roc_epochs=5, roc_seed=7), Runner()).runs == 28
 
@@ -103,7 +103,7 @@ def test_the_roc_curves_reuse_the_runs_unless_their_settings_differ(default):
 def test_the_results_are_those_of_the_runs(default):
     result, runner = default
     labels = runner.trials[0].scored["test"].labels
-    small, large = runner.runs[:30], runner.runs[30:60]
+    small, large = runner.runs[:30], runner.runs[31:61]
     errors, areas = (
         np.array([[measure(run.scores["test"]) for run in runs] for runs in (small, large)])
         for measure in (
@@ -194,6 +194,7 @@ def test_unlabelled_test_rows_are_left_out_and_counted(tmp_path):
     text = prose(run_hw3(folder, SMALL, Runner()))
     assert "left out 3 test rows of heart" in text
     assert "100 test rows" in text
+    assert "with nnet." not in text.partition("Reproducing")[0] and str(folder) not in text
 
 
 def test_a_test_file_without_labels_is_refused(tmp_path):

@@ -108,6 +108,12 @@ def test_a_ranking_with_no_spread_is_worth_a_pair_for_each_rare_row(positive, ri
     assert statistics.auc(positive, range(5)) == statistics.wilson(right, pairs)
 
 
+def test_a_perfect_ranking_beats_constant_scores_by_a_sign_test():
+    labels = np.arange(30) // 8 == 0
+    assert statistics.compare_auc(labels, labels, np.ones(30)).p == 2 / 2**8
+    assert statistics.compare_mean_auc(labels, np.ones((30, 2)), np.eye(2)[1 * labels]).p == 2**-7
+
+
 def test_mean_auc_matches_scikit_learn_and_is_the_auc_of_two_classes(ranked):
     random = np.random.default_rng(2)
     labels = random.integers(3, size=80)

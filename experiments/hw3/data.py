@@ -36,9 +36,9 @@ class Problem:
         """How many test rows have a class that the training file does not declare."""
         return int(np.sum(self.test.labels > 1))
 
-    def right(self, run: Run) -> NDArray[np.bool_]:
-        """Whether the run got each test row right."""
-        return np.asarray(run.scores["test"].argmax(axis=1) == self.test.labels)
+    def wrong(self, run: Run) -> NDArray[np.bool_]:
+        """Whether the run got each test row wrong."""
+        return np.asarray(run.scores["test"].argmax(axis=1) != self.test.labels)
 
     def ranked(self, *runs: Run) -> list[NDArray[Any]]:
         """Whether each test row of the two classes is positive, then each run's outputs."""

@@ -1,10 +1,10 @@
 """What can be set in the hw3 study."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ...core.errors import NnetError
-from ...core.recipe import HW3, Recipe, parse_setting
+from ...core.recipe import Recipe, parse_setting
 
 MAX_SEEDS = 10_000
 
@@ -18,7 +18,7 @@ class Settings:
     """
 
     seeds: int = 30
-    rate: float = HW3.rate
+    rate: float = Recipe.rate
     epochs: tuple[int, ...] = (1, 10, 100, 500)
     hidden: tuple[int, ...] = (0, 20)
     roc_rate: float | None = None
@@ -44,12 +44,12 @@ class Settings:
 
     @property
     def curve_recipe(self) -> Recipe:
-        return replace(HW3, rate=self.rate, epochs=self.epochs[-1])
+        return Recipe(rate=self.rate, epochs=self.epochs[-1])
 
     @property
     def roc_recipe(self) -> Recipe:
         rate, epochs = self.roc_rate or self.rate, self.roc_epochs or self.epochs[-1]
-        return replace(HW3, rate=rate, epochs=epochs, seed=self.roc_seed)
+        return Recipe(rate=rate, epochs=epochs, seed=self.roc_seed)
 
 
 def _ascending(name: str, values: object, parse: Callable[[object], int]) -> tuple[int, ...]:

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ...core.recipe import HW5, Recipe
+from ...core.recipe import Recipe
 
+HW5 = Recipe(hidden=(256,), rate=1.0, epochs=30, batch_size=10, shuffle="epoch")
 BASE = replace(HW5, hidden=(128,), rate=0.3, epochs=10, output="softmax")
 MODERN = replace(BASE, activation="relu", momentum=0.9, schedule="one-cycle")
 DENSE = replace(

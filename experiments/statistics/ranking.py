@@ -9,7 +9,16 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit, logit
 
 from ...core.dataset import Floats
-from .estimates import NEGLIGIBLE, Difference, Estimate, effective_count, t_limit, t_test, totals
+from .estimates import (
+    NEGLIGIBLE,
+    Difference,
+    Estimate,
+    effective_count,
+    sign_test,
+    t_limit,
+    t_test,
+    totals,
+)
 from .proportions import wilson
 
 Mask = NDArray[np.bool_]
@@ -116,7 +125,9 @@ class _Area:
     def difference(self) -> Difference:
         gap = self.value
         if math.isnan(self.error):
-            return Difference(gap, higher_is_better=True)
+            # A perfect ranking against constant scores has no spread, but wins every pair.
+            p = sign_test(int(self.pairs), 0) if abs(gap) >= 0.5 else 1.0
+            return Difference(gap, p=p, higher_is_better=True)
         reach, p = t_limit(self.freedom) * self.error, t_test(gap / self.error, self.freedom)
         return Difference(gap, max(-1.0, gap - reach), min(1.0, gap + reach), p, True)
 
@@ -143,9 +154,10 @@ def _delong(classes: Iterable[tuple[Mask, Floats]], groups: ArrayLike | None) ->
             freedoms.append(effective_count(share) - 1)
     if not values:
         return _Area(math.nan)
-    value = float(np.mean(values))
+    # Among several classes, each row of a pair has been counted once.
+    value, worth = float(np.mean(values)), sum(pairs) / min(2, len(pairs))
     error = math.sqrt(np.square(influence).sum() + lone * UNIFORM_VARIANCE) / len(values)
     if lone >= len(values) or min(error, math.sqrt(sum(variances))) < NEGLIGIBLE:
-        return _Area(value, sum(pairs))
+        return _Area(value, worth)
     welch = sum(variances) ** 2 / float(np.sum(np.square(variances) / freedoms))
-    return _Area(value, sum(pairs), error, max(1.0, min(welch, len(influence) - 1)))
+    return _Area(value, worth, error, max(1.0, min(welch, len(influence) - 1)))

@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from ...core.dataset import Dataset
-from ...experiments.hw3.study import Contrast, Outcome, Result
+from ...experiments.hw3.contrasts import Contrast
+from ...experiments.hw3.study import Outcome, Result
 from ..document import Options, build_document
 from ..figures import Figure
 from ..plots import Series, error_plot, roc_plot
