@@ -1,6 +1,7 @@
 """Numbers and lists as plain text. Each function is also a template filter of the same name."""
 
 import math
+import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -26,6 +27,32 @@ def percent(share: float | None, digits: int = 1) -> str:
     if share is None or not math.isfinite(share):
         return UNKNOWN
     return f"{number(100 * share, digits)}%"
+
+
+def whole_percent(share: float | None) -> str:
+    """0.123 as 12%, but with decimals where 0% or 100% would be untrue."""
+    if share is None or not 0 < share < 1:
+        return percent(share, 0)
+    nearest = min(share, 1 - share)
+    if nearest < 0.0005:
+        return "under 0.1%" if share < 0.5 else "over 99.9%"
+    return percent(share, 0 if nearest >= 0.01 else 1)
+
+
+def amount(value: float | None, digits: int = 3, unit: str = "") -> str:
+    """A value of any size to so many significant digits or more: 12,346, 1.23, 1.23e-07, $4.50."""
+    if value is None or not math.isfinite(value):
+        return UNKNOWN
+    power = math.floor(math.log10(abs(float(f"{value:.{digits}g}")))) if value else digits
+    if -5 < power < 12:
+        text = number(abs(value), max(0, digits - 1 - power))
+    else:
+        text = f"{abs(value):.{digits - 1}e}"
+    if len(unit) == 1 and unicodedata.category(unit) == "Sc":
+        text = unit + text
+    elif unit:
+        text += unit if unit == "%" else NBSP + unit
+    return MINUS + text if value < 0 else text
 
 
 def points(gap: float, digits: int = 1, signed: bool = False) -> str:
@@ -82,11 +109,23 @@ def shorten(text: str, length: int = 40) -> str:
     return f"{text[: length - 1 - tail]}…{text[len(text) - tail :]}"
 
 
+def quoted(name: str, length: int = 40) -> str:
+    """A name from the data, within quotation marks."""
+    return f"\N{LEFT DOUBLE QUOTATION MARK}{shorten(name, length)}\N{RIGHT DOUBLE QUOTATION MARK}"
+
+
+def plain(text: str) -> str:
+    """Without the characters that are only for typesetting."""
+    return text.translate(str.maketrans(f"{NBSP}{MINUS}\u201c\u201d\u00b2", ' -""2'))
+
+
 FILTERS: dict[str, Callable[..., Any]] = {
     function.__name__: function
     for function in (
         number,
         percent,
+        whole_percent,
+        amount,
         points,
         interval,
         percent_interval,
@@ -96,5 +135,6 @@ FILTERS: dict[str, Callable[..., Any]] = {
         counted,
         listing,
         shorten,
+        quoted,
     )
 }

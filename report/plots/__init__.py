@@ -7,17 +7,19 @@ from typing import Any, Literal
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure as Canvas
-from matplotlib.ticker import LogLocator
+from matplotlib.ticker import LogLocator, MaxNLocator
 
 from ...core.dataset import Floats, Integers
 from ...core.recipe import format_setting
 from ...experiments.statistics import Roc, spread
 from ..figures import TEXT_WIDTH, Figure, label, line_style
-from ..wording import number
+from ..wording import MINUS, number
 
 Scale = Literal["linear", "log", "categorical"]
 
+PANEL_SIZE = (3.05, 2.2)
 MAX_MARKED_POINTS = 12
 WIDE_RANGE = 4
 MAX_LEGEND_INSIDE = 4
@@ -122,20 +124,41 @@ def legend(axes: Axes, lines: Sequence[Artist], names: Sequence[str], where: Any
         axes.legend(lines, names, loc=where)
 
 
-def roc_plot(name: str, curves: Mapping[str, Roc], title: str = "") -> Figure:
+def amount_axis(axis: Axis, ticks: int = 4, whole: bool = False) -> None:
+    """Few ticks, each written out in full, so that none touch and no offset hides in a corner."""
+    axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 2.5, 5, 10], integer=whole))
+    axis.set_major_formatter(lambda value, _: _tick(value))
+
+
+def _tick(value: float) -> str:
+    """Four digits go without a comma, since they may be a year."""
+    text = f"{value:z,.9g}" if abs(value) >= 10_000 else f"{value:z.9g}"
+    return text.replace("-", MINUS)
+
+
+def draw_roc(axes: Axes, curves: Mapping[str, Roc], inside: bool = True) -> None:
     """Unsmoothed ROC curves, each named in the legend with its area."""
+    axes.plot([0, 1], [0, 1], color="0.65", linewidth=0.6)
+    lines = [
+        axes.plot(c.false_positive_rate, c.true_positive_rate, **line_style(index, False))[0]
+        for index, c in enumerate(curves.values())
+    ]
+    axes.set(xlabel="False positive rate", ylabel="True positive rate")
+    axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
+    names = [f"{label(key, 20)} (AUC {number(c.auc.value, 3)})" for key, c in curves.items()]
+    if inside:
+        axes.legend(lines, names, loc="lower right")
+    else:
+        legend(axes, lines, names)
+
+
+def roc_plot(name: str, curves: Mapping[str, Roc], title: str = "") -> Figure:
+    crowded = len(curves) > MAX_LEGEND_INSIDE
 
     def draw(canvas: Canvas) -> None:
         axes = canvas.subplots()
-        axes.plot([0, 1], [0, 1], color="0.65", linewidth=0.6)
-        lines = [
-            axes.plot(c.false_positive_rate, c.true_positive_rate, **line_style(index, False))[0]
-            for index, c in enumerate(curves.values())
-        ]
-        axes.set(xlabel="False positive rate", ylabel="True positive rate", title=label(title, 44))
-        axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
-        names = [f"{label(key, 20)} (AUC {number(c.auc.value, 3)})" for key, c in curves.items()]
-        legend(axes, lines, names, "lower right")
+        draw_roc(axes, curves, inside=not crowded)
+        axes.set_title(label(title, 44))
 
     header = ("curve", "threshold", "false_positive_rate", "true_positive_rate")
     rows = [
@@ -143,7 +166,6 @@ def roc_plot(name: str, curves: Mapping[str, Roc], title: str = "") -> Figure:
         for key, c in curves.items()
         for point in zip(c.thresholds, c.false_positive_rate, c.true_positive_rate, strict=True)
     ]
-    crowded = len(curves) > MAX_LEGEND_INSIDE
     size = (TEXT_WIDTH, max(3.9, 0.16 * len(curves))) if crowded else (3.05, 3.05)
     return Figure(name, draw, header, rows, size)
 
