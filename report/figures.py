@@ -10,7 +10,7 @@ import matplotlib.style
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure as Canvas
 
-from .fonts import printable
+from .fonts import fonts_in_use, printable
 from .spreadsheet import to_csv
 from .wording import shorten
 
@@ -64,10 +64,14 @@ class Figure:
     def render(self) -> dict[str, bytes]:
         """The contents of the figure's files, by extension."""
         pdf, png = io.BytesIO(), io.BytesIO()
-        with matplotlib.style.context(["default", STYLE]):
+        fonts = fonts_in_use()
+        families = {"font.family": [STYLE["font.family"], *(font.family for font in fonts)]}
+        with matplotlib.style.context(["default", STYLE | families]):
             canvas = Canvas(figsize=self.size, dpi=PNG_DPI, layout="constrained")
             raster = FigureCanvasAgg(canvas)
             self.draw(canvas)
+            if fonts_in_use() != fonts:  # Drawing met a name that needs one more.
+                return self.render()
             # savefig would lay the figure out and draw it twice for each format.
             raster.print_png(png, metadata={"Software": None})  # type: ignore[no-untyped-call]
             canvas.set_layout_engine(None)

@@ -1,10 +1,13 @@
 // Pandoc's template for the default engine. It mirrors the page that preamble.tex sets up.
+// engines/typst.py chooses `plan` by laying the pages out and reading <positions>.
+#let plan = json(bytes(sys.inputs.layout))
 #set document(date: none$if(title)$, title: [$title$]$endif$)
-#set page(paper: "us-letter", margin: (x: 1.1in, y: 1in), numbering: "1")
-#set text(font: ("New Computer Modern", "DejaVu Sans"), size: 11pt, lang: "en")
+#set page(paper: "us-letter", numbering: "1")
+#set page(margin: (x: 1.1in, top: 1in, bottom: 1in - plan.stretch * 1pt))
+#set text(font: ("New Computer Modern", "DejaVu Sans", ..plan.fonts), size: 11pt, lang: "en")
 #set par(justify: true, leading: 0.56em, spacing: 1.1em)
 #set smartquote(enabled: true)
-#show raw: set text(font: ("DejaVu Sans Mono", "DejaVu Sans"), size: 1.05em)
+#show raw: set text(font: ("DejaVu Sans Mono", "DejaVu Sans", ..plan.fonts), size: 1.05em)
 
 #set heading(numbering: "1.1")
 #show heading.where(level: 1): set text(size: 14.4pt)
@@ -33,13 +36,22 @@
 // An empty box lets a long word break just as well, and is not copied along with the text.
 #show "\u{200B}": box()
 
+#let anchor() = place[#metadata(none)<anchor>]
+#let may-float(number, body) = {
+  set figure(placement: top) if number in plan.floated
+  body
+}
+
 $if(title)$
-#align(center, block(above: 2em, below: 2.4em, {
+#align(center, block(below: 1.6em, {
   set par(justify: false)
   text(size: 17pt, hyphenate: false)[$title$]
 $for(author)$
-  block(above: 1.6em, text(size: 12pt)[$author$])
+  block(above: 1.1em, text(size: 12pt)[$author$])
 $endfor$
+$if(date)$
+  block(above: 1.1em, text(size: 12pt)[$date$])
+$endif$
 }))
 $endif$
 
@@ -49,3 +61,15 @@ $if(abstract)$
 $endif$
 
 $body$
+
+#place(context {
+  let at(element) = {
+    let (page, y) = element.position()
+    (page, y.pt())
+  }
+  let floats = query(<anchor>).map(anchor => {
+    let float = query(selector(figure).after(anchor.location())).first()
+    (repr(float.kind), at(anchor.location()), at(float.location()))
+  })
+  [#metadata((floats, at(here())))<positions>]
+})

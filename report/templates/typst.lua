@@ -1,4 +1,4 @@
--- Repairs to pandoc's conversion from LaTeX to Typst.
+-- What Typst needs beyond pandoc's own conversion. page.typ defines the functions used here.
 
 local function typst(source)
   return pandoc.RawBlock("typst", source)
@@ -8,60 +8,95 @@ local function scoped(rule, block)
   return { typst("#[#" .. rule), block, typst("]") }
 end
 
-function Div(div)
-  local first = div.content[1]
-  if div.classes:includes("pagebreak") then
-    return typst("#pagebreak(weak: true)")
-  elseif div.classes:includes("flushleft") then
-    return scoped("set par(justify: false)", div)
-  elseif div.classes:includes("center") then
-    return scoped("set align(center)", div)
-  elseif #div.content == 1 and first.t == "Table" then
-    -- A table's label lands on a wrapper, to which Typst cannot refer.
-    first.identifier = div.identifier
-    return first
+local RULES = {
+  center = "set align(center)",
+  flushleft = "set par(justify: false)",
+  small = "set text(size: 10pt)",
+}
+
+local function environment(div)
+  local name = div.classes[1]
+  if name == "pagebreak" then
+    return typst("#place.flush()#pagebreak(weak: true)")
   end
+  return RULES[name] and scoped(RULES[name], div)
 end
 
--- Typst keeps a table on one page unless told otherwise. 16 rows is the limit in macros.tex.
-local function let_long_table_break(grid)
-  local rows, heading = grid.bodies[1] and grid.bodies[1].body or {}, grid.head.rows[1]
-  -- Pandoc takes the heading that a longtable repeats on later pages for its first row.
-  if heading and rows[1] == heading then
-    rows:remove(1)
-    grid.bodies[1].body = rows
-  end
-  if #rows > 16 then
-    return scoped("show figure: set block(breakable: true)", grid)
-  end
-  return grid
+-- 16 rows is the limit in macros.tex.
+local function is_long(block)
+  return block.t == "Table" and block.bodies[1] and #block.bodies[1].body > 16
 end
 
--- Pandoc would stack the pictures of one figure, or make each a figure of its own.
-function Figure(figure)
-  local pictures = pandoc.Inlines({})
-  figure.content:walk({ Image = function(image) pictures:extend({ image, pandoc.Space() }) end })
-  if #pictures > 2 then
-    figure.content = { pandoc.Plain(pictures) }
-    return figure
-  end
-end
-
--- \paragraph runs into its text, as in LaTeX.
-function Blocks(blocks)
-  for i = #blocks - 1, 1, -1 do
-    local heading, text = blocks[i], blocks[i + 1]
-    if heading.t == "Header" and heading.level > 3 and text.t == "Para" then
-      text.content:insert(1, pandoc.Str("\u{2003}"))
-      text.content:insert(1, pandoc.Strong(heading.content))
-      blocks:remove(i)
+-- pandoc.py has put an empty `floating` before each figure and table that may move.
+local function mark_floats(document)
+  local blocks, count = document.blocks, 0
+  for i = 1, #blocks - 1 do
+    local marker, float = blocks[i], blocks[i + 1]
+    local is_float = float.t == "Figure" or float.t == "Table" and not is_long(float)
+    if marker.t == "Div" and marker.classes[1] == "floating" and is_float then
+      blocks[i] = typst("#anchor()")
+      blocks[i + 1] = pandoc.Div({ typst(("#may-float(%d)["):format(count)), float, typst("]") })
+      blocks[i + 1].classes = { "bare" }
+      -- A heading would go to the next page with the float, so the gap starts above it.
+      if i > 1 and blocks[i - 1].t == "Header" then
+        blocks[i - 1], blocks[i] = blocks[i], blocks[i - 1]
+      end
+      count = count + 1
     end
   end
-  return blocks
+  return document
+end
+
+local function unwrap(div)
+  if div.classes[1] == "bare" or div.classes[1] == "floating" then
+    return div.content
+  end
+  return environment(div)
+end
+
+local function table_rules(grid)
+  for _, row in ipairs(grid.bodies[1] and grid.bodies[1].body or {}) do
+    for _, cell in ipairs(row.cells) do
+      if cell.classes:includes("ruled") then
+        cell.attributes["typst:stroke"] = "(bottom: 0.5pt)"
+      end
+    end
+  end
+  -- Typst keeps a table on one page unless told otherwise.
+  return is_long(grid) and scoped("show figure: set block(breakable: true)", grid) or grid
+end
+
+local function colour(span)
+  local property, code = (span.attributes.style or ""):match("^(.*color): (#%x+)$")
+  if code then
+    local call = property == "color" and "text" or "highlight"
+    span.content:insert(1, pandoc.RawInline("typst", ('#%s(fill: rgb("%s"))['):format(call, code)))
+    span.content:insert(pandoc.RawInline("typst", "];"))
+    return span.content
+  end
+end
+
+-- Pandoc still writes the names that Typst had for these symbols before 0.14.
+local RENAMED = {
+  ["%f[%a]sect%f[%A]"] = "inter",
+  ["(%a)%.circle%f[%A]"] = "%1.o",
+}
+
+local function rename_symbols(math)
+  if math.text:find("\\") then
+    local written = pandoc.write(pandoc.Pandoc(pandoc.Plain(math)), "typst", { wrap_text = "none" })
+    local renamed = written
+    for old, new in pairs(RENAMED) do
+      renamed = renamed:gsub(old, new)
+    end
+    if renamed ~= written then
+      return pandoc.RawInline("typst", (renamed:gsub("%s+$", "")))
+    end
+  end
 end
 
 -- Typst would read these words as a list, a heading or an ellipsis, and pandoc lets some through.
-function Str(word)
+local function quote(word)
   local text = word.text
   if text:find("^[-+/=]") or text:find("^%d+%.$") or text:find("...", 1, true) then
     return pandoc.RawInline("typst", '#"' .. text:gsub('[\\"]', "\\%0") .. '";')
@@ -69,6 +104,6 @@ function Str(word)
 end
 
 return {
-  { Blocks = Blocks, Div = Div, Figure = Figure, Str = Str },
-  { Table = let_long_table_break },
+  { Pandoc = mark_floats },
+  { Div = unwrap, Math = rename_symbols, Span = colour, Str = quote, Table = table_rules },
 }
