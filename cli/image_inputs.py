@@ -48,7 +48,7 @@ def _tell(images: Images) -> None:
 
 @contextmanager
 def _bar(label: str, total: float) -> Iterator[Callable[[float], object]]:
-    from .reports import _progress_bar
+    from .reports import progress_bar
 
-    with _progress_bar(label, total) as advance:
+    with progress_bar(label, total) as advance:
         yield advance

@@ -5,11 +5,13 @@ import logging
 import os
 import signal
 import sys
+from pathlib import Path
 
-from ..core.errors import NnetError
+from ..core.errors import NnetError, spelling_options
 
 COMMANDS = ("predict", "hw3", "hw5", "study", "template")
-BROKEN_PIPE = 128 + signal.SIGPIPE
+BROKEN_PIPE = 141
+"""What a shell reports for a program that SIGPIPE ended."""
 
 
 def main() -> int:
@@ -17,6 +19,7 @@ def main() -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     # Nothing here needs BLAS threads, and starting them is a large part of importing NumPy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    _discard_closed_streams()
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("nnet: %(message)s"))
     logging.getLogger("nnet").addHandler(handler)
@@ -24,8 +27,12 @@ def main() -> int:
     arguments = sys.argv[1:]
     name = arguments.pop(0) if arguments and arguments[0] in COMMANDS else "train"
     try:
+        from .arguments import as_flag  # This loads NumPy, so it waits for the setting above.
+
         # Only the chosen command's libraries are imported.
-        importlib.import_module(f"{__package__}.{name}").run(arguments)
+        command = importlib.import_module(f"{__package__}.{name}")
+        with spelling_options(as_flag):
+            command.run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:
         _drop_unwritten_output()
@@ -39,6 +46,13 @@ def main() -> int:
     except MemoryError:
         return _fail("out of memory; try a smaller network, batch or file")
     return 0
+
+
+def _discard_closed_streams() -> None:
+    """Python leaves such a stream as None, and `print` would then send errors to stdout."""
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open(mode, encoding="utf-8"))  # noqa: SIM115
 
 
 def _fail(message: str) -> int:

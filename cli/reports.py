@@ -1,26 +1,19 @@
 """What the three report commands share: their options, progress, and skipping needless rebuilds."""
 
 import argparse
-import shlex
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from hashlib import sha256
-from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..core.files import digest_files
 from ..report.outputs import OutputFolder
 from .arguments import add_threads
+from .rebuilding import shown_command, stamp_of, without_placement
 
 if TYPE_CHECKING:
     from ..experiments.runner import Runner
     from ..report.document import Options
-
-LIBRARIES = ("jinja2", "matplotlib", "numba", "numpy", "pypandoc_binary", "scikit-learn", "typst")
-PLACEMENT_FLAGS = ("--out", "--threads", "--scheduler")
-"""These say where the work happens. The report is the same without them."""
 
 Build = Callable[["Runner", "Options"], dict[str, bytes]]
 
@@ -49,46 +42,27 @@ def write_report(
     build: Build,
 ) -> None:
     """Call `build` and publish its files, unless they are there already and nothing has changed."""
-    command = list(_without_placement(command))
-    rebuild = shlex.join(["nnet", *command])
+    command = list(without_placement(command))
     # A user's template may include any other file, so it is always rendered again.
-    stamp = "" if options.template else _stamp(rebuild, inputs)
-    pdf = folder.path / f"{folder.name}.pdf"
+    stamp = "" if options.template else stamp_of(command, inputs)
+    pdf, tex = folder.path / f"{folder.name}.pdf", f"{folder.name}.tex"
     if folder.is_current(stamp):
         print(f"nnet: {pdf} is up to date", file=sys.stderr)
         return
-    folder.check_free([pdf.name, f"{folder.name}.tex"])
+    is_study = folder.name == "report"
+    folder.check_free([pdf.name, tex, "report.html"] if is_study else [pdf.name, tex])
 
     from ..report.document import Options
 
+    paths = {*inputs, *(value for value in vars(options).values() if isinstance(value, Path))}
+    rebuild = shown_command(command, paths)
+    report_options = Options(options.author, options.engine, options.template, rebuild)
+    report_options.check()
     with _runner(options) as runner:
-        files = build(runner, Options(options.author, options.engine, options.template, rebuild))
-    folder.publish(files, stamp, command)
+        files = build(runner, report_options)
+    lacks_a_font = b"{[}U+" in files[tex]  # Installing one should be enough to get a new report.
+    folder.publish(files, "" if lacks_a_font else stamp, command)
     print(f"nnet: wrote {pdf}", file=sys.stderr)
-
-
-def _without_placement(command: Sequence[str]) -> Iterator[str]:
-    words = iter(command)
-    for word in words:
-        if word in PLACEMENT_FLAGS:
-            next(words)
-        elif word.partition("=")[0] not in PLACEMENT_FLAGS:
-            yield word
-
-
-def _stamp(command: str, inputs: Sequence[Path]) -> str:
-    """A digest of all that a report depends on. A pipe can be read only once, so it has none."""
-    if not all(path.is_file() for path in inputs):
-        return ""
-    package = Path(__file__).parent.parent
-    sources = [
-        path
-        for part in ("cli", "core", "experiments", "report")
-        for path in sorted((package / part).rglob("*"))
-        if path.is_file() and path.suffix != ".pyc"
-    ]
-    versions = [sys.version, *map(version, LIBRARIES)]
-    return sha256(repr((command, versions, digest_files([*inputs, *sources]))).encode()).hexdigest()
 
 
 @contextmanager
@@ -98,14 +72,14 @@ def _runner(options: argparse.Namespace) -> Iterator["Runner"]:
 
     with ExitStack() as stack:
         if options.scheduler:
-            yield Runner(stack.enter_context(connect(options.scheduler)), progress=_progress_bar)
+            yield Runner(stack.enter_context(connect(options.scheduler)), progress=progress_bar)
         else:
             threads = Threads(options.threads) if options.threads else Threads()
-            yield Runner(threads, progress=_progress_bar)
+            yield Runner(threads, progress=progress_bar)
 
 
 @contextmanager
-def _progress_bar(label: str, total: float) -> Iterator[Callable[[float], object]]:
+def progress_bar(label: str, total: float) -> Iterator[Callable[[float], object]]:
     """Drawn on a terminal only."""
     from tqdm import tqdm
 

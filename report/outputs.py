@@ -4,14 +4,15 @@ A manifest there lists the digest of each file that nnet wrote. Only a file that
 listed digest is ever replaced or removed, so users' own files and edits are safe.
 """
 
-import fcntl
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field
 from hashlib import sha256
 from pathlib import Path
+
+from filelock import FileLock
 
 from ..core.errors import NnetError
 from ..core.files import staged, write_atomically
@@ -61,13 +62,13 @@ class OutputFolder:
         """Replace the report. Nothing changes until every new file is safely on disk."""
         digests = {name: sha256(content).hexdigest() for name, content in files.items()}
         Path(self.path).mkdir(parents=True, exist_ok=True)
-        with self._locked(), ExitStack() as cleanup:
+        with FileLock(self.manifest_path.with_suffix(".lock")), ExitStack() as cleanup:
             changed = [name for name in files if self._digest(name) != digests[name]]
             self.check_free(changed)
             earlier = {name: [self._digest(name)] for name in self._ours()}
             temporaries = {}
             for name in changed:
-                path = Path(self.path, name)
+                path = Path(self.path, name).resolve()  # A link stays a link.
                 path.parent.mkdir(parents=True, exist_ok=True)
                 temporaries[path] = cleanup.enter_context(staged(path, files[name]))
 
@@ -88,8 +89,7 @@ class OutputFolder:
     def _digest(self, name: str) -> str:
         path = Path(self.path, name)
         inside = not Path(name).is_absolute() and ".." not in Path(name).parts
-        is_plain_file = inside and path.is_file() and not path.is_symlink()
-        return sha256(path.read_bytes()).hexdigest() if is_plain_file else "absent"
+        return sha256(path.read_bytes()).hexdigest() if inside and path.is_file() else "absent"
 
     def _manifest(self) -> Manifest:
         try:
@@ -101,12 +101,3 @@ class OutputFolder:
 
     def _record(self, manifest: Manifest) -> None:
         write_atomically(self.manifest_path, json.dumps(asdict(manifest), indent=1).encode())
-
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        folder = os.open(self.path, os.O_RDONLY)
-        try:
-            fcntl.flock(folder, fcntl.LOCK_EX)
-            yield
-        finally:
-            os.close(folder)

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from pypdf import PdfReader
 
+from nnet.core.errors import NnetError
 from nnet.core.files import cache_folder
 from nnet.core.kernels.loader import load_kernel
 
@@ -43,6 +44,24 @@ def shared():
     if not folder.is_dir():
         pytest.skip("the course's files and the corpus are not beside this checkout")
     return folder
+
+
+@pytest.fixture(scope="session")
+def tex():
+    """Skips the test unless all that --engine latex needs is installed."""
+    from nnet.report.engines import ENGINES  # Training's tests run without the report's libraries.
+
+    try:
+        ENGINES["latex"].check()
+    except NnetError as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session", params=["typst", "latex"])
+def engine(request):
+    if request.param == "latex":
+        request.getfixturevalue("tex")
+    return request.param
 
 
 @pytest.fixture(scope="session")

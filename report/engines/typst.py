@@ -49,7 +49,9 @@ def typeset(source: Path) -> bytes:
                 converted, "<positions>", "value", True, font_paths=found, sys_inputs=layout
             )
             floats, end = json.loads(answer)
-            placed = [Float(kind, Position(*anchor), Position(*top)) for kind, anchor, top in floats]
+            placed = [
+                Float(kind, Position(*anchor), Position(*top)) for kind, anchor, top in floats
+            ]
             if (number := next_to_float(placed, floated, stretch)) is None:
                 return layout, Position(*end)
             floated.append(number)

@@ -17,7 +17,7 @@ from ...core.recipe import format_setting
 from ..wording import FILTERS
 from .escaping import Latex, column_types, drawable, escape
 
-__all__ = ["TEMPLATES", "Latex", "check_template", "drawable", "escape", "in_one_piece", "render"]
+__all__ = ["Latex", "check_template", "drawable", "escape", "in_one_piece", "render"]
 
 REPORTS = Path(__file__).parent.parent
 """Any template can include a report's part by its path from here, such as study/data.tex."""
