@@ -1,5 +1,6 @@
 """The benchmark's rows as a Markdown table and as a plot."""
 
+import math
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -17,20 +18,23 @@ HEADER = (
 def _amount(value: float, unit: str) -> str:
     if unit == "s" and value < 0.1:
         value, unit = 1000 * value, "ms"
-    return f"{float(f'{value:.3g}'):,g} {unit}"
+    return f"{float(f'{value:.3g}'):,g} {unit}".rstrip()
 
 
 def table_line(row: Row) -> str:
     notes = "; ".join(filter(None, ["" if row.met else "**missed**", row.fault, row.note]))
     amounts = _amount(row.ours, row.unit), row.against, _amount(row.theirs, row.unit)
-    ratios = ("", "") if row.against == "limit" else (f"{row.ratio:.2f}", f"{row.target:g}")
+    target = f"{row.target:g}" if row.target else ""
+    ratios = ("", "") if row.against == "limit" else (f"{row.ratio:.2f}", target)
     return f"| {' | '.join([row.work, *amounts, *ratios, notes])} |"
 
 
-def run_part(module: str, part: str) -> list[Row]:
+def run_part(module: str, part: str, words: Sequence[str]) -> list[Row]:
     """Print each row as soon as it has been measured."""
-    rows = []
-    for row in getattr(import_module(f"{__package__}.{module}"), part)():
+    rows: list[Row] = []
+    for row in getattr(import_module(f"{__package__}.{module}"), part)(*words):
+        if not rows:
+            print(f"\n{HEADER}")
         print(table_line(row), flush=True)
         rows.append(row)
     return rows
@@ -45,9 +49,9 @@ def plot(rows: Sequence[Row]) -> bytes:
         colours = [COLOURS[not row.met] for row in rows]
         axes.barh(places, [row.ratio - 1 for row in rows], 0.6, 1, color=colours)
         for place, row in enumerate(rows):
-            left = 1.06 * max(row.ratio, row.target, 1)
+            left = 1.06 * max(row.ratio, row.target or 1, 1)
             axes.text(left, place, f"{row.ratio:.2f} ({row.against})", va="center", size=7)
-        axes.plot([row.target for row in rows], places, "k|", markersize=9)
+        axes.plot([row.target or math.nan for row in rows], places, "k|", markersize=9)
         axes.set_yticks(places, [row.work for row in rows])
         axes.set_xscale("log", base=2)
         axes.xaxis.set_major_formatter("{x:g}")

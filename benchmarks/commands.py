@@ -12,8 +12,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-import numpy as np
-
 from nnet.core.files import cache_folder
 from nnet.core.kernels.loader import load_kernel
 from nnet.core.readers import read_images
@@ -36,6 +34,12 @@ class Usage(NamedTuple):
     seconds: float
     megabytes: float
     stdout: str
+
+    @property
+    def percent_wrong(self) -> float:
+        """From the two counts that end the output of training and of predicting."""
+        right, wrong = map(int, self.stdout.split()[-2:])
+        return 100 * wrong / (right + wrong)
 
 
 def run(*command: object) -> Usage:
@@ -124,31 +128,8 @@ def digits() -> Iterator[Row]:
     files = data_files(DIGITS if DIGITS.is_dir() else inputs.MNIST)
     labels = "--labels", files[1], "--test-labels", files[3]
     usage = run(NNET, 1, 256, 30, files[0], files[2], *labels, "--batch-size", 10)
-    right, wrong = map(int, usage.stdout.split()[-2:])
     data = read_images(files[0], files[1])
     theirs = seconds(jax_scan(HW5, data, starting_network(HW5, data)))
     work, note = "./nnet 1 256 30 on digits, batch 10", f"{usage.megabytes:.0f} MB"
     yield Row(f"{work}, 1 core", usage.seconds, "JAX, training only", theirs, 2, note=note)
-    yield limit(f"{work}, test error", 100 * wrong / (right + wrong), 2.2, "%")
-
-
-def study() -> Iterator[Row]:
-    for rows, most in (1_000, 15), (20_000, 120):
-        data, _ = inputs.dense_table(rows, columns=20)
-        header = ",".join([*(f"x{place}" for place in range(20)), "class"])
-        with fresh_folder() as folder:
-            table, cells = folder / "table.csv", np.column_stack([data.inputs, data.labels])
-            np.savetxt(table, cells, "%.4g", ",", header=header, comments="")
-            usage = run(NNET, "study", table, "--out", folder)
-        row = limit(f"nnet study on {rows:,} rows", usage.seconds, most)
-        yield replace(row, note=f"{usage.megabytes:.0f} MB")
-
-
-def hw5() -> Iterator[Row]:
-    data = [f"DIGITS={DIGITS}"] if DIGITS.is_dir() else []
-    with fresh_folder() as folder:
-        make = partial(run, "make", "hw5.pdf", *data, f"OPTIONS=--out {folder}")
-        first, again = make(), make()
-    yield limit("make hw5.pdf", first.seconds, 480)
-    yield limit("make hw5.pdf, memory", first.megabytes, 2000, "MB")
-    yield limit("make hw5.pdf with nothing changed", again.seconds, 1)
+    yield limit(f"{work}, test error", usage.percent_wrong, 2.2, "%")

@@ -3,25 +3,28 @@
 import os
 import time
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from multiprocessing import get_context
+from multiprocessing.queues import SimpleQueue
 from pathlib import Path
 from statistics import median
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
-MIN_ROUNDS, MAX_ROUNDS, SECONDS_PER_RACE = 3, 1000, 8.0
+MIN_ROUNDS, MAX_ROUNDS, SECONDS_PER_RACE = 3, 1000, 2.0
 
 
 @dataclass(frozen=True)
 class Row:
-    """`theirs / ours` should reach `target`. `fault` says why the comparison does not count."""
+    """`theirs / ours` should reach any `target`. `fault` says why the comparison does not count."""
 
     work: str
     ours: float
     against: str
     theirs: float
-    target: float = 1.0
+    target: float | None = 1.0
     unit: str = "s"
     note: str = ""
     fault: str = ""
@@ -32,7 +35,7 @@ class Row:
 
     @property
     def met(self) -> bool:
-        return self.ratio >= self.target and not self.fault
+        return self.ratio >= (self.target or 0) and not self.fault
 
 
 def limit(work: str, ours: float, most: float, unit: str = "s") -> Row:
@@ -66,3 +69,16 @@ def pinned(cores: int) -> Iterator[None]:
         yield
     finally:
         os.sched_setaffinity(0, available)
+
+
+def one_core_each() -> ProcessPoolExecutor:
+    """A process for each of the available cores, which sees that core alone."""
+    context, cores = get_context("spawn"), os.sched_getaffinity(0)
+    free = context.SimpleQueue()
+    for core in cores:
+        free.put(core)
+    return ProcessPoolExecutor(len(cores), context, _take_core, (free,))
+
+
+def _take_core(free: "SimpleQueue[int]") -> None:
+    os.sched_setaffinity(0, [free.get()])

@@ -7,17 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from nnet.core.architecture import Architecture
+from nnet.core.cores import available_cores
 from nnet.core.dataset import Dataset
 from nnet.core.estimator import NeuralNetClassifier
 from nnet.core.network import Network
 from nnet.core.recipe import Recipe
-from nnet.core.workspace import available_cores
 
 from . import inputs, peers
 from .inputs import Pair, dense_table, fashion, heart, mnist, standardised_mnist
 from .measure import Row, race, seconds
-from .peak import peak_flops
 
 HEAT_STEPS = 60
 HEAT_MARGIN = 1.6
@@ -106,9 +104,8 @@ def compare(case: Case) -> Row:
     )
     # The order of the rows differs, which moves the error this early on; so does the test set.
     alike = abs(error - theirs) < 0.25 * min(error, theirs) + 2 * (error / len(test)) ** 0.5
-    flops = _flops(start.architecture) * len(train) * recipe.epochs / ours
     cores = available_cores()
-    note = f"errors {error:.1%} and {theirs:.1%}; {flops / cores / peak_flops():.0%} of peak"
+    note = f"errors {error:.1%} and {theirs:.1%}"
     work = f"{case.name}, {cores} core{'s' * (cores > 1)}"
     fault = "" if alike else "they do not learn alike"
     return Row(work, ours, fastest, times[fastest], case.target, note=note, fault=fault)
@@ -126,12 +123,6 @@ def _finalists(recipe: Recipe, data: Dataset, start: Network) -> list[tuple[str,
         job = peer(replace(recipe, epochs=1), sample, start)
         heats[name] = min(map(seconds, [job] * 3))
     return [pair for pair in field.items() if heats[pair[0]] < HEAT_MARGIN * min(heats.values())]
-
-
-def _flops(architecture: Architecture) -> int:
-    """Of textbook backpropagation on one example, zeros included."""
-    first = replace(architecture, layers=architecture.layers[:1])
-    return 6 * architecture.multiplications - 2 * first.multiplications
 
 
 def _distortions(case: Case) -> Row:
