@@ -68,8 +68,9 @@ $body$
     (page, y.pt())
   }
   let floats = query(<anchor>).map(anchor => {
-    let float = query(selector(figure).after(anchor.location())).first()
-    (repr(float.kind), at(anchor.location()), at(float.location()))
+    // A float's own location is where it was written, but that of its content is where it is.
+    let content = query(selector(image).or(table).after(anchor.location())).at(0, default: anchor)
+    (repr(content.func()), at(anchor.location()), at(content.location()))
   })
   [#metadata((floats, at(here())))<positions>]
 })
