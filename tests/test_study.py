@@ -57,7 +57,7 @@ def test_it_finds_what_only_hidden_units_can_learn():
     result = run_study(xor_table(), plan=Plan(SMALL))
     assert result.fit.model.recipe.hidden == (16,)
     verdicts = [one.verdict for one in result.test.comparisons]
-    assert verdicts == ["better", "better", "cannot tell"]
+    assert verdicts[:3] == ["better", "better", "cannot tell"]
     *used, noise = result.importance.columns
     assert noise.column == "noise"
     assert abs(noise.rise) < 0.1 < min(one.rise for one in used)

@@ -10,9 +10,9 @@ from ...core.table import Table
 from ..plan import Plan
 from ..runner import Runner
 from ..runs import Trial
-from ..splits import Fold, encode, make_folds, split_rows
+from ..splits import Fold, Split, encode, make_folds, split_rows
 from .assessment import Assessment, assess
-from .baselines import baseline_probabilities
+from .baselines import Baselines, baseline_outputs
 from .importance import Importances, permutation_importance
 from .learning import LearningCurve, learning_curves
 from .search import Candidate, Search, search
@@ -37,6 +37,8 @@ class Result:
     """`digests` identifies the training and the test rows, as the network saw them."""
 
     plan: Plan
+    split: Split
+    baselines: Baselines
     data: Survey
     fit: Fit
     by_epoch: LearningCurve
@@ -59,14 +61,16 @@ def run_study(
 
     train_data, test_data = encode(fit.encoder, split.train), encode(fit.encoder, split.test)
     probabilities = fit.model.network.probabilities(test_data.inputs, threads=1)
-    baselines = baseline_probabilities(train_data, test_data.inputs, plan.seed, runner.cores)
+    baselines = baseline_outputs(train_data, test_data.inputs, plan.seed, runner.cores)
     return Result(
         plan=plan,
+        split=split,
+        baselines=baselines,
         data=survey(split, probabilities.argmax(axis=1)),
         fit=fit,
         by_epoch=by_epoch,
         by_rows=by_rows,
-        test=assess(probabilities, baselines, train_data, test_data),
+        test=assess(probabilities, baselines.outputs, train_data, test_data),
         importance=permutation_importance(fit.model.network, fit.encoder, test_data, plan.seed),
         digests={"train": train_data.digest, "test": test_data.digest},
     )

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...core.dataset import Integers
-from ...core.table import MISSING, Column, Table
+from ...core.dataset import Floats, Labels
+from ...core.table import Table
+from ..dependence.copies import same_inputs
+from ..dependence.likeness import Mask, target_of
 from ..splits import Split, labels_of
-from ..statistics import Estimate, wilson
+from ..statistics import Estimate, proportion, rmse
 
 STRONG_IMBALANCE = 5
 """The ratio of the commonest class to the rarest from which the error rate can mislead."""
@@ -20,7 +21,7 @@ class Survey:
     """Columns and missing values are those of the training rows.
 
     `shared_rows` counts test rows whose every input equals a training row's, and
-    `unshared_error` is the network's error on the others.
+    `unshared_error` is the network's error, or RMSE, on the others.
     """
 
     source: str
@@ -38,36 +39,42 @@ class Survey:
     unshared_error: Estimate
 
 
-def survey(split: Split, predicted: Integers) -> Survey:
+def survey(split: Split, predicted: Labels) -> Survey:
+    """`predicted` holds the class, or the value, that the model gives each test row."""
     train, test = split.train, split.test
-    seen = set(_row_bytes(train))
-    unshared = np.array([row not in seen for row in _row_bytes(test)])
-    wrong = predicted != labels_of(test)
-    _, counts = np.unique(labels_of(train), return_counts=True)
+    shared = seen_before(same_inputs(train.joined(test)), train)
+    counts = np.unique(labels_of(train), return_counts=True)[1]
     numeric = sum(column.categories is None for column in train.columns)
     return Survey(
         source=Path(train.source).name,
         test_source=Path(test.source).name,
-        target=train.target.name if train.target else "",
+        target=target_of(train).name,
         train_rows=len(train),
         test_rows=len(test),
         set_aside=split.set_aside,
         unlabelled=split.unlabelled,
         numeric_columns=numeric,
         nominal_columns=len(train.columns) - numeric,
-        missing_share=float(np.mean([_is_missing(column).mean() for column in train.columns])),
-        imbalanced=bool(counts.max() >= STRONG_IMBALANCE * counts.min()),
-        shared_rows=int(np.sum(~unshared)),
-        unshared_error=wilson(int(wrong[unshared].sum()), int(unshared.sum())),
+        missing_share=float(np.mean([column.missing.mean() for column in train.columns])),
+        imbalanced=not train.is_regression
+        and bool(counts.max() >= STRONG_IMBALANCE * counts.min()),
+        shared_rows=int(shared.sum()),
+        unshared_error=error_on(split, predicted, ~shared),
     )
 
 
-def _row_bytes(table: Table) -> list[bytes]:
-    """Bytes, unlike numbers, make one missing value equal to another."""
-    rows = np.column_stack([column.values for column in table.columns]).astype(float)
-    return [row.tobytes() for row in rows]
+def seen_before(groups: Labels, train: Table) -> Mask:
+    """Given the groups of the training and then the test rows, the test rows in a known group."""
+    return np.isin(groups[len(train) :], groups[: len(train)])
 
 
-def _is_missing(column: Column) -> NDArray[np.bool_]:
-    missing = np.isnan(column.values) if column.categories is None else column.values == MISSING
-    return np.asarray(missing)
+def error_on(split: Split, predicted: Labels | Floats, rows: Mask | None = None) -> Estimate:
+    """The error rate, or the RMSE, on these test rows."""
+    chosen = np.ones(len(predicted), bool) if rows is None else rows
+    if not chosen.any():
+        return Estimate(np.nan)
+    actual, groups = labels_of(split.test)[chosen], split.test_groups
+    groups = None if groups is None else groups[chosen]
+    if split.test.is_regression:
+        return rmse(actual, predicted[chosen], groups)
+    return proportion(actual != predicted[chosen], groups)

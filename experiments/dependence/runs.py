@@ -1,0 +1,152 @@
+"""Neighbouring rows that are far more alike than other rows: visits in a row, or a time series.
+
+Sorting a file also makes neighbours alike, but only in the sorted columns and in what follows from
+them. So those columns are set aside, and a neighbour must be closer than a row with a like target,
+and closer than a row some way further on.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...core.dataset import Floats, Integers
+from ...core.splitting import numbered
+from ...core.table import Column
+from .likeness import SURE, Likeness, Mask, Profile, likeness, matches, some
+
+FEWEST_ROWS = 40
+STRETCHES = 20
+"""A series is cut into no fewer than this, and "some way further on" is one of them."""
+FAR_MORE_ALIKE = 0.45
+"""A lead, as `Likeness` defines it."""
+LONGEST_STEP = 24
+"""Where several sensors take turns, a row's true neighbour is this many rows on at most."""
+
+
+@dataclass(frozen=True, eq=False)
+class Runs:
+    """If `sharp`, runs begin with a jump. If `drifts`, even rows far apart have alike targets."""
+
+    groups: Integers
+    sharp: bool
+    drifts: bool
+
+
+def find_runs(
+    profile: Profile, labels: Column, clock: bool, shuffled: bool, random: np.random.Generator
+) -> Runs | None:
+    """`clock` says that the rows are in the order of a column of times.
+
+    If the file had them `shuffled`, its maker saw no series in them, which takes more to overrule.
+    """
+    count, target = len(labels.values), Profile.of([labels])
+    if count < FEWEST_ROWS:
+        return None
+    keys, blocks = _sort_keys(profile)
+    levels = numbered(labels.values)
+    strangers = matches(blocks * count + levels, random)
+    stretch = max(count // STRETCHES, FEWEST_ROWS // 4)
+    rows = some(np.arange(count - stretch), random)
+    anyone = random.integers(count, size=len(rows))
+    inputs = profile.only(~keys)
+
+    for step in range(1, min(LONGEST_STEP, stretch // 4) + 1):
+        if not _closer(target, rows, rows + step, anyone, 0.5 if shuffled else 0.9):
+            continue
+        found = _least_likeness(inputs, rows, step, [rows + stretch, strangers[rows + step]])
+        if found.lead >= FAR_MORE_ALIKE and found.count >= min(2, len(inputs.names)):
+            alike = inputs.only(found.columns)
+        elif clock and step == 1 and _closer(target, rows, rows + 1, rows + stretch, 0.6):
+            alike = target  # The clock alone leads a model to a row's neighbours.
+        else:
+            continue
+        usual = float(alike.gaps(rows, anyone).mean())
+        apart = min(usual, float(alike.gaps(rows, rows + stretch).mean()) * 1.2)
+        starts = _jumps(alike, apart) if step == 1 and alike is not target else None
+        if starts is not None:
+            return Runs(np.cumsum(starts), True, False)
+        drifts = _closer(target, rows, rows + stretch, anyone, 0.7)
+        return Runs(np.cumsum(_stretches(alike, rows, step, usual)), False, drifts)
+    return None
+
+
+def _least_likeness(inputs: Profile, rows: Integers, step: int, rivals: list[Integers]) -> Likeness:
+    near = inputs.gaps(rows, rows + step)
+    # In a smooth series the row with the likest target is often a neighbour, and no stranger.
+    aparts = [np.abs(rival - rows) > step for rival in rivals]
+    found = [
+        likeness(near[apart], inputs.gaps(rows[apart], rival[apart]))
+        for rival, apart in zip(rivals, aparts, strict=True)
+    ]
+    return min(found, key=lambda one: one.lead)
+
+
+def _closer(target: Profile, rows: Integers, near: Integers, far: Integers, ratio: float) -> bool:
+    """Whether the targets of `near` surely differ from those of `rows` by this ratio or less."""
+    first, second = target.gaps(rows, near), target.gaps(rows, far)
+    gain = second - first
+    sure = gain.sum() > SURE / 2 * np.sqrt(np.square(gain).sum())
+    return bool(sure and first.sum() <= ratio * second.sum())
+
+
+def _sort_keys(profile: Profile) -> tuple[Mask, Integers]:
+    """The columns that the file is sorted by, and the large blocks that their values make."""
+    steps = np.diff(profile.values, axis=0)
+    rises, falls = steps > 0, steps < 0
+    keys, tied = np.zeros(len(profile.names), bool), np.ones(len(steps), bool)
+    blocks = np.zeros(len(steps) + 1, int)
+    while tied.mean() >= 0.4:
+        up, down = rises[tied].sum(axis=0), falls[tied].sum(axis=0)
+        ordered = np.minimum(up, down) == 0
+        within = np.cumsum(np.append(0, ~tied))
+        for place in np.flatnonzero(profile.nominal & ~ordered & (up + down < tied.sum() * 0.8)):
+            codes = within * len(within) + profile.values[:, place].astype(int)
+            ordered[place] = len(np.unique(codes)) == 1 + np.count_nonzero(np.diff(codes))
+        usable = np.flatnonzero(ordered & (up + down > 0))
+        if not len(usable):
+            break
+        key = usable[(up + down)[usable].argmin()]
+        keys[key], tied = True, tied & (steps[:, key] == 0)
+        if profile.nominal[key] or (~tied).sum() < STRETCHES:
+            blocks = np.cumsum(np.append(0, ~tied))
+    return keys, blocks
+
+
+def _distances(alike: Profile, first: Integers, lag: int) -> Floats:
+    pieces = np.array_split(first, 1 + len(first) // 10_000)
+    return np.concatenate([alike.gaps(piece, piece + lag).mean(axis=1) for piece in pieces])
+
+
+def _jumps(alike: Profile, usual: float) -> Mask | None:
+    """Where runs start, if neighbours are either close or as far apart as any two rows."""
+    count = len(alike.values)
+    jumps = _distances(alike, np.arange(count - 1), 1)
+    limit = (np.quantile(jumps, 0.25) + usual) / 2
+    for _ in range(10):  # Two means, with the limit nearer the lower, where the spread is less.
+        if not 0 < (jumps > limit).sum() < len(jumps):
+            return None
+        limit = 0.6 * jumps[jumps <= limit].mean() + 0.4 * jumps[jumps > limit].mean()
+    cuts = np.argsort(-jumps, kind="stable")[: np.sum(jumps > limit)]
+    # The rows just outside a jump played no part in choosing it. Noise would leave them alike.
+    inside = jumps[jumps <= limit].mean()
+    across = (_distances(alike, (cuts - 1).clip(0, count - 4), 3) - inside) / (usual - inside)
+    sure = 1 + np.cumsum(across - 0.5).argmax()
+    starts = np.isin(np.arange(count) - 1, cuts[:sure])
+    if sure < STRETCHES / 2 - 1 or np.bincount(np.cumsum(starts)).max() > count / 5:
+        return None
+    return starts if across[:sure].mean() >= 0.8 else None
+
+
+def _stretches(alike: Profile, rows: Integers, step: int, usual: float) -> Mask:
+    """Starts of stretches so long that few of their rows have a neighbour's help from outside."""
+    count, longest = len(alike.values), len(alike.values) // STRETCHES
+    halfway, reach = (_distances(alike, rows, step).mean() + usual) / 2, step
+    while 2 * reach < longest and _distances(alike, rows, reach).mean() < halfway:
+        reach *= 2
+    length = max(min(20 * reach, longest), 4)
+    jumps = _distances(alike, np.arange(count - step), step)
+    starts = np.zeros(count, bool)
+    for middle in range(length, count - length // 2 - step, length):
+        first = middle - length // 3
+        starts[first + jumps[first : middle + length // 3].argmax() + 1] = True
+    return starts

@@ -1,0 +1,64 @@
+"""What a model is worth without the columns that give the answer away."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...core.cautions import Caution
+from ...core.dataset import Floats
+from ...core.table import Table
+from ...core.tasks import Classification, Regression
+from ..splits import Split, labels_of
+from .cautions import measure, named, predictions, shown
+from .giveaways import find_giveaways
+from .survey import error_on
+
+TIMES_WORSE, LEAST_LOSS = 6, 0.03
+"""The other columns' loss must be this many times the suspects', and this much at least."""
+SOME_SIGNAL = 0.98
+
+Refit = Callable[[Table, Table], tuple[Floats, Floats]]
+"""From training and test rows to a new model's held-out outputs and test outputs."""
+
+
+def leak_cautions(split: Split, held_out: Floats, outputs: Floats, refit: Refit) -> list[Caution]:
+    """Training rows alone decide whether to warn. The test rows only give the two figures."""
+    found = find_giveaways(split.train, split.train_groups)
+    if not found.columns:
+        return []
+    held_without, without = refit(
+        *(_without(one, found.columns) for one in (split.train, split.test))
+    )
+    loss, loss_without = (_loss(split.train, one) for one in (held_out, held_without))
+    if loss_without < max(TIMES_WORSE * found.loss, LEAST_LOSS, 1.5 * loss):
+        return []
+    # Where a few columns make a rule and the rest know nothing, the rule is simply the answer.
+    if found.is_rule and loss_without > SOME_SIGNAL:
+        return []
+    errors = [
+        shown(split.test, error_on(split, predictions(split.test, one)).value)
+        for one in (outputs, without)
+    ]
+    gives, it, is_ = ("give", "them", "they are") if found.columns[1:] else ("gives", "it", "it is")
+    text = (
+        f"{'The columns' if found.columns[1:] else 'The column'} {named(found.columns)} all but "
+        f"{gives} the answer away: the test {measure(split.test)} is {errors[0]} with {it} and "
+        f"{errors[1]} without. If {is_} known only after the outcome, the second figure is the "
+        f"true one, and the model should be made without {it}."
+    )
+    return [Caution("leak", found.columns, text)]
+
+
+def _without(table: Table, names: Sequence[str]) -> Table:
+    return replace(table, columns=tuple(one for one in table.columns if one.name not in names))
+
+
+def _loss(train: Table, outputs: Floats) -> float:
+    """The squared error, as a share of that of always guessing the average."""
+    labels = labels_of(train)
+    if train.is_regression:
+        average = np.full_like(outputs, labels.mean(), float)
+        return (Regression().error(outputs, labels) / Regression().error(average, labels)) ** 2
+    errors = Classification(outputs.shape[1]).squared_errors(outputs, labels)
+    return float(errors.mean() / (1 - np.square(np.bincount(labels) / len(labels)).sum()))
