@@ -1,114 +1,113 @@
-"""The layers that a recipe asks for, sized to fit the data."""
+"""A network's layers, and those that a recipe asks for, sized to fit the data."""
 
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
-from .errors import NnetError
+import numpy as np
+
+from .dataset import Dataset, Floats, Integers
+from .errors import NnetError, option
+from .kernels.layers import Convolution, Dense, Intake, Layer, Scale
+from .kernels.layers.base import Shape
+from .kernels.layers.ramps import count_ramps
 from .limits import MAX_WEIGHTS
 from .recipe import Recipe
+from .tasks import Task, task_of
 
 ImageShape = tuple[int, int, int]
 
-
-@dataclass(frozen=True)
-class LayerShape:
-    """A dense layer or, given `image`, an unpadded convolution over it and a 2x2 max-pool."""
-
-    fan_in: int
-    units: int
-    activation: str
-    input_mean: float = 0.0
-    image: ImageShape | None = None
-    kernel_size: int = 0
-
-    @property
-    def pooled(self) -> tuple[int, int]:
-        """Height and width of the output. An odd last row or column is left out."""
-        if self.image is None:
-            return 1, 1
-        height, width, _ = self.image
-        return (height - self.kernel_size + 1) // 2, (width - self.kernel_size + 1) // 2
-
-    @cached_property
-    def outputs(self) -> int:
-        return self.units * math.prod(self.pooled)
-
-    @property
-    def scaled_limit(self) -> float:
-        """The range of starting weights that keeps signals alive: He's for ReLU, else Glorot's."""
-        if self.activation == "relu":
-            return math.sqrt(6 / self.fan_in)
-        gain = 4 if self.activation == "sigmoid" else 1
-        return gain * math.sqrt(6 / (self.fan_in + self.units))
+SAMPLE_ROWS = 4096
+"""Medians and quantiles are taken from at most this many training rows."""
 
 
 @dataclass(frozen=True)
 class Architecture:
-    features: int
-    classes: int
-    layers: tuple[LayerShape, ...]
-    image: ImageShape | None
+    """`image` is the shape of the inputs, in a network that treats them as a picture."""
+
+    task: Task
+    layers: tuple[Layer, ...]
+    image: ImageShape | None = None
+
+    def __post_init__(self) -> None:
+        if any(before.outputs != after.inputs for before, after in pairwise(self.layers)):
+            raise ValueError("each layer must take what the one before it gives")
+        if self.weight_count > MAX_WEIGHTS:
+            raise NnetError(
+                f"the network would have {self.weight_count:,} weights; "
+                f"the limit is {MAX_WEIGHTS:,}"
+            )
 
     @property
+    def features(self) -> int:
+        return self.layers[0].inputs
+
+    @cached_property
+    def shapes(self) -> list[Shape]:
+        return [shape for layer in self.layers for shape in layer.shapes]
+
+    @cached_property
     def weight_count(self) -> int:
-        return sum((layer.fan_in + 1) * layer.units for layer in self.layers)
+        return sum(shape.rows * shape.columns for shape in self.shapes if shape.trained)
 
     @cached_property
     def multiplications(self) -> int:
         """In one example's forward pass, zeros included."""
-        return sum(
-            (layer.fan_in + 1) * layer.outputs * (4 if layer.image else 1) for layer in self.layers
-        )
+        return sum(layer.multiplications for layer in self.layers)
 
-    @property
-    def is_hw3(self) -> bool:
-        """One sigmoid output behind at most one dense sigmoid layer."""
-        *hidden, output = self.layers
-        plain = all(layer.activation == "sigmoid" and not layer.image for layer in hidden)
-        return output.units == 1 and len(hidden) <= 1 and plain
+    @cached_property
+    def values(self) -> int:
+        """The inputs and all the layers' outputs, for one example."""
+        return self.features + sum(layer.outputs for layer in self.layers)
+
+    @cached_property
+    def for_images(self) -> bool:
+        return bool(self.image) or any(layer.for_images for layer in self.layers)
 
 
-def design(
-    recipe: Recipe, features: int, classes: int, stated_shape: ImageShape | None = None
-) -> Architecture:
-    """`stated_shape` is the image shape that the data came with. The recipe's overrides it."""
-    image = None
+def design(recipe: Recipe, data: Dataset, rows: Integers | None = None) -> Architecture:
+    """The network for training on `data`, or on some of its rows."""
+    width, image = data.inputs.shape[1], None
     if recipe.conv or recipe.distorts or recipe.image_shape:
-        image = image_shape(recipe.image_shape or stated_shape, features)
+        image = image_shape(recipe.image_shape or data.image_shape, width)
+    task = task_of(data).fitted(data.labels if rows is None else data.labels[rows], recipe.output)
 
-    layers: list[LayerShape] = []
-    mean = 0.5 if recipe.activation == "sigmoid" else 0.0
-    seen = image
-    for channels in recipe.conv:
-        assert seen is not None
-        side = recipe.kernel_size
-        layer = LayerShape(
-            side * side * seen[2], channels, recipe.activation, mean * bool(layers), seen, side
-        )
-        if min(layer.pooled) < 1:
+    layers: list[Layer] = [Scale(width)] if recipe.scaling == "robust" else []
+    layers += _convolutions(recipe, image) if image else []
+    hidden = [(units, recipe.activation, True) for units in recipe.hidden]
+    dense = [*hidden, (*task.output_layer(recipe.output), False)]
+    if recipe.ramps or recipe.gate or recipe.l1:
+        if recipe.conv:
+            raise NnetError("ramps, gates and L1 are for tables, and cannot follow a convolution")
+        layers.append(Intake(count_ramps(sample_of(data, rows), recipe.ramps), *dense.pop(0)))
+    for settings in dense:
+        layers.append(Dense(layers[-1].outputs if layers else width, *settings))
+    return Architecture(task, tuple(layers), image)
+
+
+def sample_of(data: Dataset, rows: Integers | None = None) -> Floats:
+    """The inputs of some of the rows. The golden ratio's multiples follow no period of the file."""
+    rows = np.arange(len(data)) if rows is None else rows
+    if len(rows) > SAMPLE_ROWS:
+        rows = rows[(np.arange(SAMPLE_ROWS) * (5**0.5 - 1) / 2 % 1 * len(rows)).astype(int)]
+    return data.inputs[rows]
+
+
+def _convolutions(recipe: Recipe, image: ImageShape) -> list[Layer]:
+    layers: list[Layer] = []
+    side = recipe.kernel_size
+    for number, channels in enumerate(recipe.conv, start=1):
+        layer = Convolution(image, channels, side, recipe.activation)
+        if not layer.outputs:
             raise NnetError(
-                f"convolution {len(layers) + 1} gets a {seen[0]}x{seen[1]} image, too small for a "
+                f"convolution {number} gets a {image[0]}x{image[1]} image, too small for a "
                 f"{side}x{side} filter and a 2x2 pool; use fewer convolutions or a smaller "
-                "kernel_size"
+                f"{option('kernel_size')}"
             )
         layers.append(layer)
-        seen = (*layer.pooled, channels)
-
-    outputs = 1 if classes == 2 and recipe.output == "auto" else classes
-    last = "sigmoid" if recipe.output == "sigmoid-softmax" else "identity"
-    dense = [*((units, recipe.activation) for units in recipe.hidden), (outputs, last)]
-    for units, activation in dense:
-        fan_in = layers[-1].outputs if layers else features
-        layers.append(LayerShape(fan_in, units, activation, mean * bool(layers)))
-
-    architecture = Architecture(features, classes, tuple(layers), image)
-    if architecture.weight_count > MAX_WEIGHTS:
-        raise NnetError(
-            f"the network would have {architecture.weight_count:,} weights; "
-            f"the limit is {MAX_WEIGHTS:,}"
-        )
-    return architecture
+        image = (*layer.pooled, channels)
+    return layers
 
 
 def image_shape(shape: ImageShape | None, features: int) -> ImageShape:
@@ -117,12 +116,12 @@ def image_shape(shape: ImageShape | None, features: int) -> ImageShape:
         if side * side != features:
             raise NnetError(
                 f"rows of {features} values are not square images; "
-                "give image_shape as HEIGHTxWIDTHxCHANNELS"
+                f"give {option('image_shape')} as HEIGHTxWIDTHxCHANNELS"
             )
         return side, side, 1
     if math.prod(shape) != features:
         raise NnetError(
-            f"image_shape {'x'.join(map(str, shape))} holds {math.prod(shape)} values, "
+            f"{option('image_shape')} {'x'.join(map(str, shape))} holds {math.prod(shape)} values, "
             f"but each row has {features}"
         )
     return shape

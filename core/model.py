@@ -1,79 +1,101 @@
-"""Model files: a trained network with all that it needs to classify a new file.
+"""A trained network or committee, with all that it needs to answer for a new file."""
 
-A file is a NumPy .npz archive with no pickle. docs/models.md describes its members.
-"""
-
-import io
-import json
-import zipfile
-import zlib
-from dataclasses import asdict, dataclass, replace
+import math
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from .architecture import design
-from .dataset import Dataset
+from .committee import Predictor
+from .dataset import Dataset, Floats, Labels
+from .decision import Decision
 from .encoding import Encoder
 from .errors import NnetError
 from .files import write_atomically
-from .limits import MAX_TABLE_BYTES, MAX_WEIGHTS
-from .network import Network
-from .readers import read_images, read_test_table
+from .image_encoding import ImageEncoder
+from .interval import Interval
+from .model_file import archive, is_model_file, opened
+from .model_file.networks import Matrices, restore, store
+from .readers import read_test_table
 from .recipe import Recipe
+from .tasks import Classification, Regression
 
-FORMAT_VERSION = 1
-DESCRIPTION = "nnet"
-MAX_UNPACKED_BYTES = 8 * MAX_WEIGHTS + MAX_TABLE_BYTES
-DAMAGE = (
-    EOFError,
-    KeyError,
-    MemoryError,
-    OSError,
-    RuntimeError,
-    TypeError,
-    ValueError,
-    zipfile.BadZipFile,
-    zlib.error,
-)
+ENCODERS: dict[str, Any] = {"table": Encoder, "images": ImageEncoder}
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """`encoder` is None for a network that takes images as they are."""
+    """`recipe` is that of the leading network. A regression has no `classes`.
 
-    network: Network
+    With no `encoder`, the network takes images, or other rows of numbers, as they are.
+    """
+
+    network: Predictor
     recipe: Recipe
     classes: tuple[str, ...]
-    encoder: Encoder | None = None
+    encoder: Encoder | ImageEncoder | None = None
+    decision: Decision | None = None
+    interval: Interval | None = None
 
-    def read(self, path: str | Path, labels: str | Path | None = None) -> Dataset:
-        """A new file, encoded as the training file was. Images have their labels apart."""
-        if self.encoder is None:
-            images = read_images(path, labels, self.classes)
-            images.check_size(path, self.network.architecture.features)
-            return images
-        if labels is not None:
-            raise NnetError("this model reads tables, which hold their own labels")
-        return self.encoder.encode(read_test_table(path, self.encoder.schema))
+    def read(self, path: Any, labels: str | Path | None = None) -> Dataset:
+        """A file, frame or array, encoded as the training data was. Images have labels apart."""
+        if isinstance(self.encoder, Encoder):
+            if labels is not None:
+                raise NnetError("this model reads tables, which hold their own labels")
+            return self.encoder.encode(read_test_table(path, self.encoder.schema))
+        encoder = self.image_encoder
+        return encoder.encode(encoder.read(path, labels, self.classes))
+
+    @property
+    def image_encoder(self) -> ImageEncoder:
+        if isinstance(self.encoder, ImageEncoder):
+            return self.encoder
+        return ImageEncoder(self.network.features, self.network.architecture.image)
+
+    def predict(self, source: Any) -> NDArray[Any]:
+        """Each row's class name, or its value."""
+        answers = self.decide(self.network.outputs(self.read(source).inputs))
+        return np.array(self.classes, object)[answers] if self.classes else answers
+
+    def predict_proba(self, source: Any) -> Floats:
+        """(rows, classes), in the order of `classes`."""
+        return self.network.probabilities(self.read(source).inputs)
+
+    def predict_interval(self, source: Any) -> Floats:
+        """(rows, 2): the limits of a regression's 90% prediction intervals."""
+        inputs = self.read(source).inputs
+        return self.bounds(inputs, self.network.outputs(inputs))
+
+    def decide(self, outputs: Floats) -> Labels:
+        """Class numbers, or values, from the network's outputs."""
+        if self.decision:
+            return self.decision.apply(outputs)
+        return self.network.task.predictions(outputs)
+
+    def bounds(self, inputs: Floats, outputs: Floats, threads: int | None = None) -> Floats:
+        """NaN if the model was never calibrated."""
+        task = self.network.task
+        if not isinstance(task, Regression):
+            raise NnetError("only a regression has prediction intervals")
+        if self.interval is None:
+            return np.full((len(inputs), 2), np.nan)
+        return self.interval.bounds(inputs, outputs, task, threads)
 
     def to_bytes(self) -> bytes:
-        architecture = self.network.architecture
+        matrices: Matrices = {}
+        kinds = {kind: name for name, kind in ENCODERS.items()}
+        encoder, interval = self.encoder, self.interval
         description = {
-            "version": FORMAT_VERSION,
-            "features": architecture.features,
             "classes": self.classes,
-            "recipe": asdict(replace(self.recipe, image_shape=architecture.image)),
-            "encoder": self.encoder.to_json() if self.encoder else None,
+            "recipe": asdict(self.recipe),
+            "networks": store(self.network, matrices),
+            "encoder": encoder and {"kind": kinds[type(encoder)], **encoder.to_json()},
+            "decision": self.decision and asdict(self.decision),
+            "interval": interval and vars(interval) | {"spread": store(interval.spread, matrices)},
         }
-        members: dict[str, Any] = {
-            DESCRIPTION: np.frombuffer(json.dumps(description).encode(), np.uint8)
-        }
-        members |= {f"layer{depth}": matrix for depth, matrix in enumerate(self.network.weights)}
-        archive = io.BytesIO()
-        np.savez(archive, **members)
-        return archive.getvalue()
+        return archive(description, matrices)
 
     def save(self, path: str | Path) -> None:
         """Write the file. An earlier model is replaced, and any other file is refused."""
@@ -84,52 +106,42 @@ class Model:
 def check_can_save(path: Path) -> None:
     if not path.parent.is_dir():
         raise NnetError(f"{path}: the folder {path.parent} does not exist")
-    if path.exists() and not (path.is_file() and _is_model_file(path)):
+    if path.exists() and not (path.is_file() and is_model_file(path)):
         raise NnetError(f"{path} exists and is not an nnet model; choose another name")
 
 
-def _is_model_file(path: Path) -> bool:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return f"{DESCRIPTION}.npy" in archive.namelist()
-    except (zipfile.BadZipFile, NotImplementedError, ValueError):
-        return False
-
-
 def load_model(path: str | Path) -> Model:
-    if not _is_model_file(Path(path)):
-        raise NnetError(f"{path}: this is not an nnet model, or it is cut off")
-    try:
-        with np.load(path) as archive:
-            if sum(member.file_size for member in archive.zip.infolist()) > MAX_UNPACKED_BYTES:
-                raise ValueError
-            description = json.loads(archive[DESCRIPTION].tobytes())
-            version = description["version"]
-            if version <= FORMAT_VERSION:
-                return _from_archive(description, archive)
-    except DAMAGE:
-        raise NnetError(f"{path}: the model file is damaged") from None
-    raise NnetError(
-        f"{path}: the model has format version {version}, but this nnet reads up to "
-        f"{FORMAT_VERSION}; upgrade nnet"
-    )
+    with opened(Path(path)) as (description, matrices):
+        encoder, decision, interval = (
+            description[key] for key in ("encoder", "decision", "interval")
+        )
+        if interval:
+            limits = [float(interval[key]) for key in ("low", "high", "least", "most")]
+            interval = Interval(restore(interval["spread"], matrices), *limits)
+        model = Model(
+            restore(description["networks"], matrices),
+            Recipe(**description["recipe"]),
+            tuple(description["classes"]),
+            encoder and ENCODERS[encoder["kind"]].from_json(encoder),
+            decision and Decision(**decision),
+            interval,
+        )
+        if not _is_consistent(model):
+            raise ValueError
+    return model
 
 
-def _from_archive(description: dict[str, Any], archive: Any) -> Model:
-    recipe, classes = Recipe(**description["recipe"]), tuple(description["classes"])
-    encoder = None if description["encoder"] is None else Encoder.from_json(description["encoder"])
-    features = description["features"]
-    architecture = design(recipe, features, len(classes))
-    weights = [archive[f"layer{depth}"] for depth in range(len(architecture.layers))]
-    shapes = [(layer.fan_in + 1, layer.units) for layer in architecture.layers]
-    consistent = (
-        len(set(classes)) == len(classes) >= 2
-        and all(isinstance(name, str) for name in classes)
-        and (not encoder or (encoder.width, encoder.schema.classes) == (features, classes))
-        and [matrix.shape for matrix in weights] == shapes
-        and weights[0].dtype in (np.float32, np.float64)
-        and all(m.dtype == weights[0].dtype and np.isfinite(m).all() for m in weights)
+def _is_consistent(model: Model) -> bool:
+    network, classes, encoder = model.network, model.classes, model.encoder
+    decision, interval = model.decision, model.interval
+    return (
+        all(isinstance(name, str) for name in classes)
+        and len(set(classes)) == len(classes)
+        and len(classes) == (network.task.width if isinstance(network.task, Classification) else 0)
+        and (not encoder or encoder.width == network.features)
+        and (not isinstance(encoder, Encoder) or encoder.schema.classes == classes)
+        and (not decision or (len(classes) == 2 and decision.positive in (0, 1)))
+        and (not decision or 0 <= decision.threshold <= 1)
+        and (not interval or interval.spread.features == network.features + 1)
+        and (not interval or math.isfinite(interval.low + interval.high))
     )
-    if not consistent:
-        raise ValueError
-    return Model(Network.from_weights(architecture, weights), recipe, classes, encoder)

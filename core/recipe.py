@@ -86,33 +86,48 @@ def _setting(default: Any, kind: Kind, meaning: str) -> Any:
 
 @dataclass(frozen=True)
 class Recipe:
-    """How to build and train one network. The defaults are hw3's: on-line SGD on sigmoid units."""
+    """How to build and train one network. The defaults are on-line SGD on sigmoid units."""
 
     hidden: tuple[int, ...] = _setting((20,), SIZES, "units in each hidden layer; 0 for none")
     rate: float = _setting(0.1, POSITIVE, "learning rate")
     epochs: int = _setting(100, _whole(1, MAX_EPOCHS), "passes over the training rows")
     batch_size: int = _setting(1, _whole(1), "examples per update, whose gradients are averaged")
     activation: str = _setting(
-        "sigmoid", _choice("sigmoid", "tanh", "relu"), "the hidden units' function"
+        "sigmoid", _choice("sigmoid", "tanh", "relu", "silu"), "the hidden units' function"
     )
     output: str = _setting(
         "auto",
-        _choice("auto", "softmax", "sigmoid-softmax"),
-        "auto is one sigmoid unit for two classes and softmax for more; "
-        "sigmoid-softmax applies softmax to sigmoid outputs",
+        _choice("auto", "softmax", "sigmoid-softmax", "exponential"),
+        "auto is one sigmoid unit for two classes, softmax for more and linear in a regression; "
+        "sigmoid-softmax applies softmax to sigmoid outputs; exponential suits prices and counts",
     )
     init: str = _setting(
         "auto",
-        _choice("auto", "small", "scaled"),
+        _choice("auto", "small", "scaled", "zero-output"),
         "starting weights: small is uniform within 0.01, scaled follows the layer's size, "
-        "and auto is small for hw3's networks only",
+        "zero-output is scaled with a last layer of zeros, "
+        "and auto is small for one sigmoid output behind at most one sigmoid layer",
     )
     shuffle: str = _setting(
         "once", _choice("once", "epoch", "never"), "when the training rows are shuffled"
     )
-    momentum: float = _setting(0.0, FRACTION, "share of each step that carries into the next")
+    optimiser: str = _setting("sgd", _choice("sgd", "adamw"), "how gradients become steps")
+    momentum: float = _setting(0.0, FRACTION, "share of each SGD step that carries into the next")
     weight_decay: float = _setting(0.0, NOT_NEGATIVE, "L2 penalty on the weights, not the biases")
     dropout: float = _setting(0.0, FRACTION, "share of dense hidden units silenced per example")
+    label_smoothing: float = _setting(0.0, FRACTION, "share of a label spread over all classes")
+    scaling: str = _setting(
+        "none",
+        _choice("none", "robust"),
+        "robust scales each input by its median and quartiles, and softly clips it",
+    )
+    ramps: int = _setting(0, _whole(0, 127), "quantile bins of each input, with a weight for each")
+    gate: float = _setting(
+        0.0, NOT_NEGATIVE, "learning rate of a scale on each input, as a multiple of the rate"
+    )
+    l1: float = _setting(
+        0.0, NOT_NEGATIVE, "L1 penalty on the gates or, without them, on the first layer"
+    )
     schedule: str = _setting(
         "constant",
         _choice("constant", "one-cycle"),

@@ -6,22 +6,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .architecture import LayerShape, design
+from .architecture import Architecture, design, sample_of
 from .dataset import Dataset, Floats, Integers
-from .errors import DivergenceError, NnetError
-from .metrics import error_rate, log_loss
+from .errors import DivergenceError, NnetError, option
+from .kernels.layers import Dense
+from .kernels.layers.base import Memory
+from .kernels.optimisers import Method
 from .network import Network
 from .recipe import Recipe, format_setting
-from .workspace import Workspace, count_threads
+from .splitting import hold_out
+from .tasks import task_of
+from .team import Halt, count_threads
+from .workspace import Workspace
 
 MULTIPLICATIONS_PER_CALL = 100_000_000
 ROWS_PER_CALL = 200_000
 """Short epochs run several to a kernel call, so that Python and its lock stay out of the way."""
+DEFERRED_EXAMPLES = 16
+"""A whole number of lines in either precision, because the group's inputs get transposed."""
 
 
 class Epoch(NamedTuple):
     """`loss`, `right` and `wrong` add up over the epoch, each example before its update.
 
+    In a regression the loss is on the encoded target, and every row counts as wrong.
     `network` is given at checkpoints and at the last epoch. It is what training would hand back
     if it ended here: with a hold-out set, the best so far.
     """
@@ -34,11 +42,23 @@ class Epoch(NamedTuple):
 
 
 def train(
-    recipe: Recipe, data: Dataset, checkpoints: Collection[int] = (), threads: int | None = None
+    recipe: Recipe,
+    data: Dataset,
+    checkpoints: Collection[int] = (),
+    threads: int | None = None,
+    rows: Integers | None = None,
+    halt: Halt | None = None,
 ) -> Iterator[Epoch]:
-    """Train a new network, on up to `threads` cores. The result does not depend on their number."""
-    descent = _Descent(recipe, data, threads)
-    stopper = _Stopper(data.take(descent.held_out), threads) if recipe.holdout else None
+    """Train a new network on `data`, or on some of its `rows`, on up to `threads` cores.
+
+    The result does not depend on their number. Another thread can stop the work through `halt`.
+    """
+    _check(data)
+    rows, stopper = np.arange(len(data)) if rows is None else rows, None
+    if recipe.holdout:
+        kept, held = split_holdout(data.take(rows), recipe)
+        rows, stopper = rows[kept], _Stopper(data.take(rows[held]), threads)
+    descent = Descent(recipe, data, rows, threads, halt)
     pauses = iter(sorted({*checkpoints, recipe.epochs}))
     pause = 0
     while descent.epochs_done < recipe.epochs:
@@ -51,65 +71,87 @@ def train(
             network = None
             if stop or number == pause:
                 network = stopper.best if stopper else descent.network.copy()
-            yield Epoch(number, loss, int(right), len(descent.order) - int(right), network)
+            yield Epoch(number, loss, int(right), len(rows) - int(right), network)
         if stop:
             return
 
 
-class _Descent:
+def split_holdout(data: Dataset, recipe: Recipe) -> tuple[Integers, Integers]:
+    """The rows that `recipe` trains on, and those that it holds out."""
+    kept, held = hold_out(task_of(data).strata(data.labels), recipe.holdout, recipe.seed)
+    if not (len(kept) and len(held)):
+        left_empty = "hold out" if len(kept) else "train on"
+        share = option("holdout", format_setting(recipe.holdout))
+        raise NnetError(f"{share} of {len(data)} rows leaves none to {left_empty}")
+    return kept, held
+
+
+def method_of(recipe: Recipe, architecture: Architecture) -> Method:
+    if recipe.optimiser == "adamw":
+        return Method.ADAMW
+    plain = not (recipe.momentum or recipe.weight_decay)
+    return Method.FUSED if plain and all(one.fuses for one in architecture.layers) else Method.SGD
+
+
+class Descent:
     """A network in training, with the random state and the memory that it needs."""
 
-    def __init__(self, recipe: Recipe, data: Dataset, threads: int | None) -> None:
-        _check(data)
-        self.recipe = recipe
-        self.inputs = np.ascontiguousarray(data.inputs)
-        self.labels = np.ascontiguousarray(data.labels, np.int64)
-        architecture = design(recipe, self.inputs.shape[1], len(data.classes), data.image_shape)
-        self.random = np.random.RandomState(recipe.seed)
-        self.network = Network.random(architecture, recipe.init, self.inputs.dtype, self.random)
-        self.order, self.held_out = split_holdout(self.labels, recipe.holdout, recipe.seed)
+    def __init__(
+        self,
+        recipe: Recipe,
+        data: Dataset,
+        rows: Integers,
+        threads: int | None,
+        halt: Halt | None = None,
+        method: Method | None = None,
+    ) -> None:
+        inputs, architecture = np.ascontiguousarray(data.inputs), design(recipe, data, rows)
+        self.recipe, self.random = recipe, np.random.RandomState(recipe.seed)
+        sample = sample_of(data, rows) if recipe.ramps or recipe.scaling != "none" else None
+        self.network = Network.random(architecture, recipe.init, inputs.dtype, self.random, sample)
+        self.order = rows.astype(np.int64)
         if recipe.shuffle == "once":
             self.random.shuffle(self.order)
 
-        rows, work = len(self.order), architecture.multiplications
-        batch_size = min(recipe.batch_size, rows)
+        work, batch_size = architecture.multiplications, min(recipe.batch_size, len(rows))
         threads = min(count_threads(work * batch_size, threads), -(-batch_size // 4))
-        defer = _worth_deferring(recipe, architecture.layers[0], self.inputs)
-        self.workspace = Workspace(
-            architecture, self.network.weights, batch_size, threads, recipe, defer
+        method = method or method_of(recipe, architecture)
+        defers = (
+            method == Method.FUSED and batch_size == 1 and _worth_deferring(architecture, inputs)
         )
-        self.epochs_per_call = max(1, min(MULTIPLICATIONS_PER_CALL // work, ROWS_PER_CALL) // rows)
-        self.epochs_done = 0
+        group = DEFERRED_EXAMPLES if defers else batch_size
+        memory = Memory(inputs.dtype, group, batch_size, threads, recipe, method)
+        self.workspace = Workspace(architecture, self.network.weights, memory, halt)
+        self.workspace.job.write(
+            examples=inputs,
+            targets=architecture.task.encode(data.labels).astype(inputs.dtype),
+            epoch_size=len(rows),
+            cycle_epochs=recipe.epochs if recipe.schedule == "one-cycle" else 0,
+            rate=recipe.rate,
+            seed=recipe.seed,
+        )
+        if data.weights is not None:
+            weights = (data.weights / (data.weights[rows].mean() or 1)).astype(inputs.dtype)
+            self.workspace.job.write(weights=weights, weighted=True)
+        most_rows = min(MULTIPLICATIONS_PER_CALL // work, ROWS_PER_CALL)
+        self.epochs_per_call, self.epochs_done = max(1, most_rows // len(rows)), 0
 
     def advance(self, epochs: int) -> list[list[float]]:
         """Train on, and return each epoch's summed loss and count of right answers."""
-        recipe = self.recipe
-        orders = np.tile(self.order, (epochs, 1))
-        if recipe.shuffle == "epoch":
+        orders, scores = np.tile(self.order, (epochs, 1)), np.zeros((epochs, 2))
+        if self.recipe.shuffle == "epoch":
             for order in orders:
                 self.random.shuffle(order)
-        scores = np.zeros((epochs, 2))
+        seen = self.epochs_done * len(self.order)
         self.workspace.run(
-            self.inputs,
-            labels=self.labels[orders],
-            orders=orders,
-            epoch_size=len(self.order),
-            seen=self.epochs_done * len(self.order),
-            epochs=epochs,
-            cycle_epochs=recipe.epochs if recipe.schedule == "one-cycle" else 0,
-            rate=recipe.rate,
-            momentum=recipe.momentum,
-            weight_decay=recipe.weight_decay,
-            seed=recipe.seed,
-            group_scores=np.zeros((self.workspace.group, 3)),
-            epoch_scores=scores,
+            orders.size, orders=orders, seen=seen, epochs=epochs, epoch_scores=scores
         )
         finite = np.isfinite(scores[:, 0])
         finite[-1] &= np.isfinite(self.network.parameters).all()
         if not finite.all():
             raise DivergenceError(
                 f"training diverged in epoch {self.epochs_done + finite.argmin() + 1}; "
-                f"try a learning rate below {format_setting(recipe.rate)}"
+                f"try a learning rate below {format_setting(self.recipe.rate)}"
             )
         self.epochs_done += epochs
         return list(scores.tolist())
@@ -128,9 +170,8 @@ class _Stopper:
 
     def stale_epochs(self, network: Network) -> int:
         """Score one more epoch, and return how many in a row have brought no progress."""
-        probabilities = network.probabilities(self.held_out.inputs, self.threads)
-        error = error_rate(probabilities, self.held_out.labels)
-        loss = log_loss(probabilities, self.held_out.labels)
+        outputs, labels = network.outputs(self.held_out.inputs, self.threads), self.held_out.labels
+        error, loss = network.task.error(outputs, labels), network.task.mean_loss(outputs, labels)
         self.stale = 0 if error < self.best_score[0] or loss < self.least_loss else self.stale + 1
         self.least_loss = min(loss, self.least_loss)
         if (error, loss) < self.best_score:
@@ -138,34 +179,24 @@ class _Stopper:
         return self.stale
 
 
-def _worth_deferring(recipe: Recipe, first: LayerShape, inputs: Floats) -> bool:
-    """It takes plain on-line steps of a dense layer. One unit, or sparse inputs, gain nothing."""
-    if recipe.batch_size > 1 or first.image or recipe.momentum or recipe.weight_decay:
+def _worth_deferring(architecture: Architecture, inputs: Floats) -> bool:
+    """It takes a dense first layer. One unit, or sparse inputs, gain nothing."""
+    first = architecture.layers[0]
+    if not isinstance(first, Dense) or first.outputs == 1:
         return False
     sample = inputs[:: 1 + len(inputs) // 64]
-    return first.units > 1 and bool(np.count_nonzero(sample) > sample.size / 3)
-
-
-def split_holdout(labels: Integers, share: float, seed: int) -> tuple[Integers, Integers]:
-    """Rows to train on and rows to hold out, in file order. Each class gives its share of rows."""
-    held = np.zeros(len(labels), bool)
-    if share:
-        shuffled = np.random.RandomState([seed, 1]).permutation(len(labels))
-        by_class = shuffled[np.argsort(labels[shuffled], kind="stable")]
-        quota = np.floor(np.arange(len(labels) + 1) * share + 0.5)
-        held[by_class] = np.diff(quota) > 0
-        if held.all() or not held.any():
-            left_empty = "train on" if held.all() else "hold out"
-            raise NnetError(f"holdout {share:g} of {len(labels)} rows leaves none to {left_empty}")
-    return np.flatnonzero(~held), np.flatnonzero(held)
+    return bool(np.count_nonzero(sample) > sample.size / 3)
 
 
 def _check(data: Dataset) -> None:
     """The kernels check nothing, so whatever they index with is checked here."""
-    inputs, labels = data.inputs, data.labels
+    inputs, weights = data.inputs, data.weights
     if inputs.ndim != 2 or inputs.dtype not in (np.float32, np.float64) or not inputs.size:
         raise NnetError("training needs a (rows, features) array of float32 or float64 inputs")
-    if len(data.classes) < 2:
-        raise NnetError("training needs two classes or more, but the data has one class")
-    if labels.shape != (len(inputs),) or labels.min() < 0 or labels.max() >= len(data.classes):
-        raise NnetError("every training row needs a label, which is an index into the classes")
+    if data.labels.shape != (len(inputs),):
+        raise NnetError("training needs one label for each row")
+    task_of(data).check(data.labels)
+    if weights is not None:
+        usable = weights.shape == (len(inputs),) and 0 < weights.sum() < math.inf
+        if not usable or weights.min() < 0:
+            raise NnetError("each row needs a finite weight of 0 or more, and not all may be zero")

@@ -12,7 +12,7 @@ import numpy as np
 from ..core import recipe as core_module
 from ..core.errors import notices
 from ..core.files import cache_folder, digest_files, read_cache_entry, write_cache_entry
-from ..core.network import Network
+from ..core.model_file.networks import Matrices, restore, store
 from . import runs as runs_module
 from .runs import Run, Trial
 
@@ -25,10 +25,7 @@ def code_digest() -> str:
 
 
 def trial_key(trial: Trial) -> str:
-    scored = {name: data.digest for name, data in trial.scored.items()}
-    kept = (trial.checkpoints, trial.keep_scores, trial.keep_network)
-    parts = (code_digest(), np.__version__, trial.recipe, trial.train.digest, scored, kept)
-    return hashlib.sha256(repr(parts).encode()).hexdigest()
+    return hashlib.sha256(repr((code_digest(), np.__version__, trial.digest)).encode()).hexdigest()
 
 
 @dataclass
@@ -53,17 +50,20 @@ class RunCache:
 
 def _encode(run: Run) -> bytes:
     """A line of JSON, then the large arrays one after another in NumPy's format."""
+    matrices: Matrices = {}
     facts = {
         "seconds": run.seconds,
         "failure": run.failure,
         "checkpoints": run.checkpoints,
         "errors": {name: errors.tolist() for name, errors in run.errors.items()},
         "scored": list(run.scores),
-        "layers": len(run.network.weights) if run.network else 0,
+        "chosen": run.chosen,
+        "network": run.network and store(run.network, matrices),
+        "matrices": list(matrices),
     }
     stream = io.BytesIO()
     stream.write(json.dumps(facts).encode() + b"\n")
-    for array in run.losses, *run.scores.values(), *(run.network.weights if run.network else ()):
+    for array in run.losses, *run.scores.values(), *matrices.values():
         np.save(stream, array)
     return stream.getvalue()
 
@@ -73,7 +73,7 @@ def _decode(trial: Trial, content: bytes) -> Run:
     facts = json.loads(stream.readline())
     losses = np.load(stream)
     scores = {name: np.load(stream) for name in facts["scored"]}
-    weights = [np.load(stream) for _ in range(facts["layers"])]
+    matrices = {name: np.load(stream) for name in facts["matrices"]}
     return Run(
         recipe=trial.recipe,
         seconds=facts["seconds"],
@@ -81,6 +81,7 @@ def _decode(trial: Trial, content: bytes) -> Run:
         checkpoints=tuple(facts["checkpoints"]),
         errors={name: np.array(errors) for name, errors in facts["errors"].items()},
         scores=scores,
-        network=Network.from_weights(trial.architecture, weights) if weights else None,
+        network=facts["network"] and restore(facts["network"], matrices).members[0],
         failure=facts["failure"],
+        chosen=facts["chosen"],
     )

@@ -4,11 +4,12 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 
 import pytest
 from conftest import HEART, ROOT
 
-from nnet.core.kernels import loader
+from nnet.core.kernels.toolchain import loader
 
 COMMAND = [0.1, 5, 2, *HEART]
 
@@ -35,15 +36,15 @@ def test_it_runs_with_nowhere_to_keep_the_kernels(nnet, tmp_path):
 
 
 def test_the_key_covers_precision_processor_versions_and_source(monkeypatch):
-    keys = {loader._cache_key("float32"), loader._cache_key("float64")}
+    keys = {loader._cache_key(*one) for one in product(("float32", "float64"), (False, True))}
     for owner, name, value in (
         (loader, "processor", lambda: ("other", "")),
         (loader.llvmlite, "__version__", "0"),
         (loader, "digest_files", lambda paths: "edited"),
     ):
         monkeypatch.setattr(owner, name, value)
-        keys.add(loader._cache_key("float32"))
-    assert len(keys) == 5
+        keys.add(loader._cache_key("float32", False))
+    assert len(keys) == 7
 
 
 @pytest.mark.skipif("+avx2" not in loader.processor()[1], reason="this processor lacks AVX2")

@@ -72,7 +72,7 @@ def altered(path, members=(), **description):
         (lambda path: path.write_text("words"), "not an nnet model"),
         (lambda path: np.savez(path, weights=[1.0]), "not an nnet model"),
         (lambda path: path.write_bytes(MODEL.read_bytes()[:-50]), "cut off"),
-        (lambda path: altered(path, version=2), "format version 2"),
+        (lambda path: altered(path, version=3), "from a newer nnet"),
         (lambda path: altered(path, features=3), "damaged"),
         (lambda path: altered(path, {"layer1": np.full((5, 1), np.nan)}), "damaged"),
         (lambda path: altered(path, {"layer1": np.full((5, 1), 1.0, object)}), "damaged"),

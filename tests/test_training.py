@@ -6,7 +6,7 @@ import numpy as np
 import oracle
 import pytest
 
-from nnet.core import training, workspace
+from nnet.core import team, training
 from nnet.core.architecture import design
 from nnet.core.dataset import Dataset
 from nnet.core.errors import DivergenceError, NnetError
@@ -29,7 +29,7 @@ def trained(recipe, data, threads=None):
 
 
 def starting_weights(recipe, data):
-    architecture = design(recipe, data.inputs.shape[1], len(data.classes))
+    architecture = design(recipe, data)
     random = np.random.RandomState(recipe.seed)
     return Network.random(architecture, recipe.init, data.inputs.dtype, random).weights
 
@@ -139,7 +139,7 @@ def test_training_matches_plain_numpy(dtype, tolerance, features, density, recip
 @pytest.mark.parametrize("conv", [(), (6, 20)])
 @pytest.mark.parametrize("classes", [2, 5])
 def test_the_number_of_threads_changes_nothing(monkeypatch, dtype, density, conv, classes):
-    monkeypatch.setattr(workspace, "MULTIPLICATIONS_PER_THREAD", 1)
+    monkeypatch.setattr(team, "MULTIPLICATIONS_PER_THREAD", 1)
     recipe = Recipe(hidden=(150, 70), conv=conv, activation="relu", batch_size=23, epochs=2)
     recipe = replace(recipe, rate=0.01, momentum=0.9, dropout=0.2, affine=0.1, elastic=0.5)
     data = random_data(71, 400, classes, density, dtype)
@@ -229,7 +229,7 @@ def test_holdout_stops_early_and_restores_the_best_epoch():
     *_, last = train(recipe, data)
     assert recipe.patience < last.number < 100
 
-    kept, held = map(data.take, split_holdout(data.labels, 0.3, recipe.seed))
+    kept, held = map(data.take, split_holdout(data, recipe))
     assert np.abs(np.bincount(held.labels) - 0.3 * np.bincount(data.labels)).max() <= 1
     plain = replace(recipe, holdout=0, epochs=last.number)
     networks = [epoch.network for epoch in train(plain, kept, range(1, last.number))]

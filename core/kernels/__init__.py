@@ -1,5 +1,4 @@
-"""The network's arithmetic, written in Python and compiled by numba. Start reading at sgd.py.
+"""The network's arithmetic, written in Python and compiled by numba. Start reading at loop.py.
 
-Only layout.py and loader.py are imported by a normal process. The other modules are imported by
-compiler.py, in a process of its own, once for each precision.
+Kernels allocate nothing and check no index: core/workspace.py gives them padded memory.
 """

@@ -1,27 +1,46 @@
-"""What a unit does with its sum, and the loss of the output units."""
+"""What a unit does with its sum: an activation, then dropout."""
 
 import math
+from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
 
-from .layout import Activation
-from .simd import (
+from .linalg.matrices import Matrix, row
+from .linalg.memory import Grid
+from .linalg.simd import (
     BITS,
     LANES,
     Line,
-    Pointer,
     Real,
-    first_lane,
     fma,
     inlined,
-    kernel,
     lane_numbers,
     load,
     shift_into_exponent,
     splat,
     store,
+    uniform_lanes,
     where,
 )
+from .noise import subkey
+from .step import Step
+
+
+class Activation(IntEnum):
+    IDENTITY = 0
+    SIGMOID = 1
+    TANH = 2
+    RELU = 3
+    SILU = 4
+
+
+@dataclass(eq=False, repr=False)
+class Units:
+    activation: int
+    dropout: float
+    slopes: Grid  # like the layer's outputs: their derivatives. It is empty in prediction.
+
 
 _FLOAT = np.finfo(Real)
 _LARGEST_ARGUMENT = float(-_FLOAT.minexp * math.log(2))
@@ -49,57 +68,51 @@ def exp(x: Line) -> Line:
 
 
 @inlined
-def activate(activation: int, sums: Line) -> Line:
+def respond(activation: int, sums: Line) -> tuple[Line, Line]:
+    """The activation's values and its slopes. One that has no branch here gives NaN."""
+    if activation == Activation.RELU:
+        return where(sums < 0, 0, sums), where(sums > 0, 1, 0)
     if activation == Activation.SIGMOID:
-        return 1 / (1 + exp(sums * -1))
+        values = 1 / (1 + exp(sums * -1))
+        return values, values * (1 - values)
     if activation == Activation.TANH:
-        return 2 / (1 + exp(sums * -2)) - 1
-    return where(sums < 0, 0, sums)  # ReLU
+        values = 2 / (1 + exp(sums * -2)) - 1
+        return values, 1 - values * values
+    if activation == Activation.SILU:
+        gates = 1 / (1 + exp(sums * -1))
+        return sums * gates, fma(sums * gates, 1 - gates, gates)
+    return splat(math.nan), splat(math.nan)
 
 
 @inlined
-def slope(activation: int, outputs: Line) -> Line:
-    """The derivative of `activate`, in terms of its result."""
-    if activation == Activation.SIGMOID:
-        return outputs * (1 - outputs)
-    if activation == Activation.TANH:
-        return 1 - outputs * outputs
-    return where(outputs > 0, 1, 0)  # ReLU
-
-
-@kernel
-def to_probabilities(
-    logits: Pointer, units: int, label: int, out: Pointer
-) -> tuple[float, float, int]:
-    """Write the output units' probabilities. Return (margin, total, best class).
-
-    One unit gives sigmoid(z) for class 1; several give softmax(z). The label's cross-entropy is
-    margin + log(total). It comes from the logits, so it stays finite when units saturate.
-    """
-    if units == 1:
-        z = logits[0]
-        small = first_lane(exp(splat(-abs(z))))
-        store(out, where(lane_numbers() < 1, (Real(1) if z > 0 else small) / (Real(1) + small), 0))
-        return max(-z if label == 1 else z, 0), 1.0 + small, int(z > 0)
-
-    best, highest, total = 0, logits[0], 0.0
-    for unit in range(1, units):
-        if logits[unit] > highest:
-            best, highest = unit, logits[unit]
-    for start in range(0, units, LANES):
-        powers = exp(load(logits + start) - highest)
-        store(out + start, where(lane_numbers() < units - start, powers, 0))
-    for unit in range(units):
-        total += out[unit]
-    for start in range(0, units, LANES):
-        store(out + start, load(out + start) * (1 / total))
-    return highest - logits[label], total, best
+def activate(units: Units, outputs: Matrix, step: Step) -> None:
+    """Turn this thread's sums into outputs, and end each row with the next layer's bias input."""
+    activation, dropout, slopes = units.activation, units.dropout, units.slopes
+    if activation == Activation.IDENTITY:
+        return
+    count, kept = outputs.columns, 1 / (1 - dropout)
+    for example in range(step.first, step.last):
+        sums, key = row(outputs, example), subkey(step.key, example)
+        for unit in range(0, count, LANES):
+            values, slope = respond(activation, load(sums + unit))
+            if dropout:
+                scale = where(uniform_lanes(key + unit) < 2 * dropout - 1, 0, kept)
+                values, slope = values * scale, slope * scale
+            store(sums + unit, values)
+            if slopes.rows:
+                store(row(slopes, example) + unit, slope)
+        used = count % LANES
+        tail, bias = sums + (count - used), where(lane_numbers() != used, 0, 1)
+        store(tail, where(lane_numbers() < used, load(tail), bias))
 
 
 @inlined
-def to_deltas(probabilities: Pointer, units: int, label: int, scale: float) -> None:
-    """In place, scale * (probability - target): the cross-entropy's gradient for either output."""
-    target_unit = label - 1 if units == 1 else label
-    for start in range(0, units, LANES):
-        targets = where(lane_numbers() != target_unit - start, 0, 1)
-        store(probabilities + start, (load(probabilities + start) - targets) * scale)
+def apply_slopes(units: Units, deltas: Matrix, step: Step) -> None:
+    """From the deltas of this thread's outputs to those of their sums."""
+    if units.activation == Activation.IDENTITY:
+        return
+    for example in range(step.first, step.last):
+        values, slopes = row(deltas, example), row(units.slopes, example)
+        for unit in range(0, deltas.columns, LANES):
+            delta = load(values + unit) * load(slopes + unit)
+            store(values + unit, where(lane_numbers() < deltas.columns - unit, delta, 0))

@@ -1,29 +1,58 @@
-"""Dropout and image distortions.
+"""Random numbers, and distortions of the input images.
 
 Every random number is a hash of where it is used, so threads and repeated calls all agree on it.
 """
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from .dense_product import dense_product
-from .layout import Distortion, Scratch
-from .matrices import Matrix, clear, copy, matrix_at, row
-from .simd import (
-    LANES,
-    Line,
-    Pointer,
-    Real,
-    floor,
-    fma,
-    gather,
-    inlined,
-    kernel,
-    load,
-    store,
-    where,
-)
+from ..dataset import Floats
+from ..recipe import Recipe
+from .linalg.dense_product import dense_product
+from .linalg.matrices import Matrix, clamp, clear, copy, matrix_at, row
+from .linalg.memory import Grid, Reals, padded_matrix, room_for
+from .linalg.simd import LANES, Line, Pointer, floor, fma, gather, inlined, kernel, load, store
+
+BUMPS = 8
+"""Smooth bumps along each side of an image, whose random heights make an elastic field."""
+
+
+@dataclass(eq=False, repr=False)
+class Distortion:
+    """Random warps of the input images. A pixel's source is rows @ coefficients @ columns."""
+
+    affine: float = 0.0
+    elastic: float = 0.0
+    channels: int = 0  # 0 turns distortion off
+    rows: Grid = None  # (height, basis functions): a constant, a ramp, then smooth bumps
+    columns: Grid = None  # (basis functions, width * channels)
+    channel_numbers: Reals = None  # the channel of each value in a row of the image
+    canvases: Grid = None  # for each thread, a bordered image and the fields that distort it
+
+
+def distortion_of(
+    recipe: Recipe, image: tuple[int, int, int], threads: int, dtype: DTypeLike
+) -> Distortion:
+    height, width, channels = image
+    across = padded_matrix(BUMPS + 3, width * channels, dtype)
+    across[:-1] = _warp_basis(width).T.repeat(channels, axis=1)
+    across[-1] = np.arange(width * channels) % channels
+    down = _warp_basis(height).astype(dtype)
+    canvases = padded_matrix(threads, room_for(3 * height, (width + 3) * channels), dtype)
+    strengths = recipe.affine, recipe.elastic
+    return Distortion(*strengths, channels, down, across[:-1], across[-1], canvases)
+
+
+def _warp_basis(size: int) -> Floats:
+    """(size, BUMPS + 2): a constant, a centred ramp, and Gaussian bumps of unit total variance."""
+    pixels = np.arange(size)
+    centres, spacing = np.linspace(-0.5, size - 0.5, BUMPS, retstep=True)
+    bumps = np.exp(-0.5 * ((pixels[:, None] - centres) / spacing) ** 2)
+    bumps /= np.linalg.norm(bumps, axis=1, keepdims=True)
+    return np.column_stack([np.ones(size), pixels - (size - 1) / 2, bumps])
 
 
 @inlined
@@ -42,19 +71,11 @@ def uniform(key: int, index: int) -> float:
 
 
 @kernel
-def drop_units(values: Pointer, units: int, share: float, key: int) -> None:
-    """Zero a random `share` of the values, and scale up the rest to keep their mean."""
-    kept = Real(1 / (1 - share))
-    for unit in range(units):
-        values[unit] *= kept * Real(uniform(key, unit) >= 2 * share - 1)
-
-
-@kernel
-def distort(image: Pointer, warp: Distortion, key: int, scratch: Scratch) -> None:
+def distort(image: Pointer, warp: Distortion, key: int, thread: int) -> None:
     """Resample an image in place, bilinearly, along a random smooth field. Outside it is 0."""
     height, pitch, channels = warp.rows.rows, warp.columns.columns, warp.channels
     width = pitch // channels
-    canvas = matrix_at(scratch.canvas, height + 3, pitch + 3 * channels)
+    canvas = matrix_at(row(warp.canvases, thread), height + 3, pitch + 3 * channels)
     clear(canvas)
     for y in range(height):
         copy(image + y * pitch, row(canvas, y + 1) + channels, pitch)
@@ -63,20 +84,14 @@ def distort(image: Pointer, warp: Distortion, key: int, scratch: Scratch) -> Non
 
     for y in range(height):
         for x in range(0, pitch, LANES):
-            source_y = _clamp(load(row(down, y) + x), height + 1)
-            source_x = _clamp(load(row(across, y) + x), width + 1)
+            source_y = clamp(load(row(down, y) + x), 0, height + 1)
+            source_x = clamp(load(row(across, y) + x), 0, width + 1)
             top, left = floor(source_y), floor(source_x)
             places = top * canvas.stride + left * channels + load(warp.channel_numbers + x)
             above = _between(row(canvas, 0), places, channels, source_x - left)
             below = _between(row(canvas, 1), places, channels, source_x - left)
             store(row(down, y) + x, fma(source_y - top, below - above, above))
         copy(row(down, y), image + y * pitch, pitch)
-
-
-@inlined
-def _clamp(values: Line, most: int) -> Line:
-    """Within 0 to `most`, even for NaN, since these become addresses."""
-    return where(values > 0, where(values < most, values, most), 0)
 
 
 @inlined

@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..dataset import UNLABELLED, Floats, Integers, Labels
-from ..metrics import error_rate
+from ..errors import NnetError, option
+from ..kernels.losses import Loss
+from ..metrics import error_rate, log_loss
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,41 @@ class Classification:
     classes: int
 
     name: ClassVar[str] = "classification"
+
+    @property
+    def width(self) -> int:
+        """The columns of a network's outputs."""
+        return self.classes
+
+    def check(self, labels: Labels) -> None:
+        """Refuse labels that cannot be trained on."""
+        if self.classes < 2:
+            raise NnetError("training needs two classes or more, but the data has one class")
+        if labels.min() < 0 or labels.max() >= self.classes:
+            raise NnetError("every training row needs a label, which is an index into the classes")
+
+    def check_has_classes(self) -> None:
+        pass
+
+    def fitted(self, labels: Labels, output: str) -> "Classification":
+        if output == "exponential":
+            raise NnetError(f"{option('output', output)} is for a regression")
+        return self
+
+    def output_layer(self, output: str) -> tuple[int, str]:
+        """Its units and their activation."""
+        units = 1 if self.classes == 2 and output == "auto" else self.classes
+        return units, "sigmoid" if output == "sigmoid-softmax" else "identity"
+
+    def loss(self, units: int) -> Loss:
+        """For an output layer of so many units."""
+        return Loss.SOFTMAX if units == self.classes else Loss.SIGMOID
+
+    def encode(self, labels: Labels) -> Labels:
+        return labels
+
+    def decode(self, answers: Floats) -> Floats:
+        return answers
 
     def labelled(self, labels: Labels) -> NDArray[np.bool_]:
         return np.asarray(labels != UNLABELLED)
@@ -29,6 +66,9 @@ class Classification:
     def error(self, outputs: Floats, labels: Labels) -> float:
         """The share of labelled rows that are wrong."""
         return error_rate(outputs, labels)
+
+    def mean_loss(self, outputs: Floats, labels: Labels) -> float:
+        return log_loss(outputs, labels)
 
     def squared_errors(self, outputs: Floats, labels: Labels) -> Floats:
         """Each row's Brier score: 0 is perfect, and 2 is sure and wrong."""

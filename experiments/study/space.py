@@ -82,7 +82,7 @@ def budget(folds: Sequence[Fold]) -> int:
 def work(recipe: Recipe, folds: Sequence[Fold]) -> int:
     """What it costs to cross-validate a recipe."""
     data = folds[0].train
-    architecture = design(recipe, data.inputs.shape[1], len(data.classes))
+    architecture = design(recipe, data)
     examples = recipe.epochs * sum(len(fold.train) for fold in folds)
     return (architecture.multiplications + WORK_PER_EXAMPLE) * examples
 

@@ -6,8 +6,8 @@ are first listed as (offset of a row of b, factor), then each row of the result 
 
 import numpy as np
 
-from .layout import BLOCK, FEW_ROWS, LIST_ROOM, Scratch
 from .matrices import Matrix, columns_of, lines_in, row, rows_of
+from .memory import BLOCK, FEW_ROWS, LIST_ROOM, Scratch
 from .simd import (
     LANES,
     REGISTER_LINES,
@@ -47,7 +47,7 @@ def sparse_product(a: Matrix, b: Matrix, out: Matrix, scratch: Scratch) -> None:
             block = columns_of(rows_of(a, top, top + BLOCK), start, start + depth)
             _list_rows(block, b.stride, depth + 8, scratch)
             sources, target = rows_of(b, start, b.rows), rows_of(out, top, top + BLOCK)
-            _add_up_lists(sources, target, start > 0, depth + 8, scratch)
+            add_up_lists(sources, target, start > 0, depth + 8, scratch)
 
 
 @kernel
@@ -58,7 +58,7 @@ def add_sparse_transposed_product(a: Matrix, b: Matrix, out: Matrix, scratch: Sc
             block = columns_of(rows_of(a, start, start + BLOCK), left, left + BLOCK)
             _list_columns(block, b.stride, scratch)
             sources, target = rows_of(b, start, b.rows), rows_of(out, left, left + BLOCK)
-            _add_up_lists(sources, target, True, LIST_ROOM, scratch)
+            add_up_lists(sources, target, True, LIST_ROOM, scratch)
 
 
 @kernel
@@ -125,7 +125,8 @@ def _list_columns(a: Matrix, stride: int, scratch: Scratch) -> None:
 
 
 @kernel
-def _add_up_lists(b: Matrix, out: Matrix, add: bool, room: int, scratch: Scratch) -> None:
+def add_up_lists(b: Matrix, out: Matrix, add: bool, room: int, scratch: Scratch) -> None:
+    """Each row of `out` gets the sum of its list. The lists lie `room` entries apart."""
     left = 0
     while left < out.columns:
         remaining = lines_in(out.columns - left)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from .simd import (
     LANES,
+    Line,
     Pointer,
     bits,
     inlined,
@@ -12,6 +13,7 @@ from .simd import (
     load,
     registers,
     store,
+    where,
 )
 
 SHUFFLE_ROUNDS = LANES.bit_length() - 1
@@ -88,6 +90,26 @@ def clear(matrix: Matrix) -> None:
     for index in range(matrix.rows):
         for start in range(0, matrix.columns, LANES):
             store(row(matrix, index) + start, 0)
+
+
+@inlined
+def clamp(values: Line, low: float, high: float) -> Line:
+    """Within `low` to `high`, even for NaN, so that the result is fit to become an address."""
+    return where(values > low, where(values < high, values, high), low)
+
+
+@inlined
+def lane_total(values: Line) -> Line:
+    """The sum of the lanes, in every lane."""
+    for step in range(SHUFFLE_ROUNDS):
+        values = add_neighbours(values, values, LANES // 2 >> step)
+    return values
+
+
+@inlined
+def add_neighbours(x: Line, y: Line, size: int) -> Line:
+    """The sums of pairs of blocks of `size` lanes, from x and from y in turn."""
+    return interleave(x, y, size, 0) + interleave(x, y, size, 1)
 
 
 @kernel

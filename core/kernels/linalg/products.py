@@ -5,7 +5,6 @@ and the way rows are shared among threads, never changes a result.
 """
 
 from .dense_product import dense_product, dot_rows, dot_vector
-from .layout import BLOCK, FEW_ROWS, Scratch
 from .matrices import (
     Matrix,
     as_row,
@@ -17,6 +16,7 @@ from .matrices import (
     rows_of,
     transpose,
 )
+from .memory import BLOCK, FEW_ROWS, Scratch
 from .simd import REGISTER_LINES, count_bits, inlined, kernel
 from .sparse_product import (
     WORD,

@@ -1,30 +1,34 @@
-"""Compile the kernels and write the machine code to stdout. loader.py runs this as a process.
+"""Compile the kernels and write the machine code to a file. loader.py runs this as a process.
 
 numba translates each function, and LLVM then optimises them all as one program. The result needs
 neither numba nor Python, which is why a later process can load it in milliseconds.
 """
 
 import gc
+import re
 import sys
+from pathlib import Path
 from typing import Any
 
 import llvmlite.binding as llvm
 import numba
 from numba.core.codegen import JITCodeLibrary, JITCPUCodegen
 from numba.core.dispatcher import Dispatcher
+from numba.core.errors import NumbaError
 
-from .layout import Job
+from ..job import Job
+from ..loop import run
+from ..step import Step
 from .loader import ENTRY, target_machine
-from .sgd import run
 from .structures import Structure
 
 # numba's functions take a place for their result and one for an exception before their arguments.
 ENTRY_SOURCE = """
-declare i32 @"{run}"(ptr, ptr, ptr, i64)
-define void @{entry}(ptr %job, i64 %thread) {{
+declare i32 @"{run}"(ptr, ptr, ptr, ptr)
+define void @{entry}(ptr %job, ptr %step) {{
     %unused = alloca [2 x ptr]
     %exception = getelementptr ptr, ptr %unused, i64 1
-    call i32 @"{run}"(ptr %unused, ptr %exception, ptr %job, i64 %thread)
+    call i32 @"{run}"(ptr %unused, ptr %exception, ptr %job, ptr %step)
     ret void
 }}
 """
@@ -46,7 +50,7 @@ def _skip_needless_work() -> None:
 def machine_code() -> bytes:
     _skip_needless_work()
     dispatcher: Any = run
-    signature = (Structure(Job), numba.int64)
+    signature = (Structure(Job), Structure(Step))
     dispatcher.compile(signature)
     name = dispatcher.overloads[signature].fndesc.mangled_name
     module = llvm.parse_assembly(dispatcher.inspect_llvm(signature))
@@ -71,5 +75,16 @@ def machine_code() -> bytes:
     return bytes(machine.emit_object(module))
 
 
+def _mistake(error: NumbaError) -> str:
+    """File, line and cause. numba names the faulty line first, and then each of its callers."""
+    text = re.sub(r"\x1b\[[0-9;]*m|Failed in \w+ mode pipeline.*", "", str(error))
+    cause = " ".join(re.split(r"\nFile |\nThere are|\nDuring: ", text)[0].split())
+    place = re.search(r'File "(.+)", line (\d+)', text)
+    return f"{Path(place[1]).resolve()}, line {place[2]}: {cause}" if place else cause
+
+
 if __name__ == "__main__":
-    sys.stdout.buffer.write(machine_code())
+    try:
+        Path(sys.argv[1]).write_bytes(machine_code())
+    except NumbaError as error:
+        sys.exit(_mistake(error))

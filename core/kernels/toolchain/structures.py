@@ -1,7 +1,7 @@
-"""Teaches numba to read layout.py's dataclasses from the words that `layout.Packed` writes."""
+"""Teaches numba to read and write dataclasses in the words that `packing.Packed` lays out."""
 
 import operator
-from dataclasses import fields
+from collections.abc import Callable
 from typing import Any, get_args, get_origin
 
 from numba import types
@@ -9,23 +9,26 @@ from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import (
     lower_builtin,
     lower_getattr_generic,
+    lower_setattr_generic,
     models,
     register_model,
     type_callable,
 )
 
-from . import layout
-from .matrices import Matrix
-from .simd import real, reals
+from ..linalg import memory
+from ..linalg.matrices import Matrix
+from .instructions import instruction, real, reals
+from .packing import field_places, word_codes
 
 WORDS = types.CPointer(types.int64)
-ONE_WORD_FIELDS = {
+PLAIN_FIELDS = {
     int: types.int64,
     float: types.float64,
-    layout.Reals: reals,
-    layout.Doubles: types.CPointer(types.float64),
-    layout.Indices: WORDS,
-    layout.Entries: types.CPointer(types.Tuple((types.int32, real))),
+    memory.Reals: reals,
+    memory.Doubles: types.CPointer(types.float64),
+    memory.Indices: WORDS,
+    memory.Entries: types.CPointer(types.Tuple((types.int32, real))),
+    memory.Grid: types.NamedTuple((reals, types.int64, types.int64, types.int64), Matrix),
 }
 
 
@@ -33,13 +36,10 @@ class Structure(types.Type):  # type: ignore[misc]
     """The address of a packed dataclass. `members` gives each field's type and first word."""
 
     def __init__(self, dataclass: Any) -> None:
-        super().__init__(dataclass.__name__)
-        self.members: dict[str, tuple[Any, int]] = {}
-        self.words = 0
-        for field in fields(dataclass):
-            kind, words = _field_type(field.type)
-            self.members[field.name] = kind, self.words
-            self.words += words
+        super().__init__(f"{dataclass.__module__.rpartition('.')[2]}.{dataclass.__name__}")
+        places = field_places(dataclass).items()
+        self.members = {name: (_field_type(kind), word) for name, (kind, word) in places}
+        self.words = len(word_codes(dataclass))
 
 
 class StructureList(types.Type):  # type: ignore[misc]
@@ -50,29 +50,43 @@ class StructureList(types.Type):  # type: ignore[misc]
         self.item = item
 
 
-def _field_type(annotation: Any) -> tuple[Any, int]:
-    if annotation in ONE_WORD_FIELDS:
-        return ONE_WORD_FIELDS[annotation], 1
-    if annotation is layout.Grid:
-        return types.NamedTuple((reals, types.int64, types.int64, types.int64), Matrix), 4
+def view_as(dataclass: Any) -> Callable[..., Any]:
+    """An instruction that takes an address for that of a packed `dataclass`."""
+    return instruction(Structure(dataclass), WORDS)(lambda builder, words: words)
+
+
+def _field_type(annotation: Any) -> Any:
+    if annotation in PLAIN_FIELDS:
+        return PLAIN_FIELDS[annotation]
     if get_origin(annotation) is list:
-        return StructureList(Structure(*get_args(annotation))), 2
-    return Structure(annotation), Structure(annotation).words
+        return StructureList(Structure(*get_args(annotation)))
+    return Structure(annotation)
 
 
 class _FieldTypes(AttributeTemplate):  # type: ignore[misc]
     key = Structure
 
     def generic_resolve(self, structure: Structure, name: str) -> Any:
-        return structure.members[name][0]
+        return structure.members.get(name, [None])[0]
 
 
-def _read_field(context: Any, builder: Any, structure: Structure, address: Any, name: str) -> Any:
+def _place(context: Any, builder: Any, structure: Structure, address: Any, name: str) -> Any:
     kind, word = structure.members[name]
     place = builder.gep(address, [context.get_constant(types.int64, word)])
     if isinstance(kind, Structure):
         return place
-    return builder.load(builder.bitcast(place, context.get_value_type(kind).as_pointer()))
+    return builder.bitcast(place, context.get_value_type(kind).as_pointer())
+
+
+def _read_field(context: Any, builder: Any, structure: Structure, address: Any, name: str) -> Any:
+    place = _place(context, builder, structure, address, name)
+    return place if isinstance(structure.members[name][0], Structure) else builder.load(place)
+
+
+def _write_field(context: Any, builder: Any, signature: Any, values: Any, name: str) -> None:
+    (structure, given), (address, value) = signature.args, values
+    value = context.cast(builder, value, given, structure.members[name][0])
+    builder.store(value, _place(context, builder, structure, address, name))
 
 
 def _read_item(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -86,6 +100,7 @@ register_model(Structure)(
 )
 infer_getattr(_FieldTypes)
 lower_getattr_generic(Structure)(_read_field)
+lower_setattr_generic(Structure)(_write_field)
 
 register_model(StructureList)(
     lambda manager, kind: models.StructModel(manager, kind, [("at", WORDS), ("size", types.int64)])

@@ -1,14 +1,21 @@
 """Matrix products that use every element, a tile of registers at a time."""
 
-from .matrices import SHUFFLE_ROUNDS, Matrix, columns_of, lines_in, row, rows_of
+from .matrices import (
+    SHUFFLE_ROUNDS,
+    Matrix,
+    add_neighbours,
+    columns_of,
+    lane_total,
+    lines_in,
+    row,
+    rows_of,
+)
 from .simd import (
     LANES,
     REGISTER_LINES,
-    Line,
     Pointer,
     fma,
     inlined,
-    interleave,
     kernel,
     load,
     registers,
@@ -100,9 +107,7 @@ def dot_vector(a: Matrix, vector: Pointer, out: Matrix) -> None:
         sums = splat(0)
         for left in range(0, a.columns, LANES):
             sums = fma(load(row(a, index) + left), load(vector + left), sums)
-        for step in range(SHUFFLE_ROUNDS):
-            sums = _add_neighbours(sums, sums, LANES // 2 >> step)
-        store(row(out, index), sums)
+        store(row(out, index), lane_total(sums))
 
 
 @kernel
@@ -122,11 +127,5 @@ def dot_rows(a: Matrix, b: Matrix, out: Matrix) -> None:
                 size = LANES // 2 >> step
                 for lane in range(LANES // 2):
                     if lane < size:
-                        sums[lane] = _add_neighbours(sums[lane], sums[lane + size], size)
+                        sums[lane] = add_neighbours(sums[lane], sums[lane + size], size)
             store(row(out, example) + top, sums[0])
-
-
-@inlined
-def _add_neighbours(x: Line, y: Line, size: int) -> Line:
-    """The sums of pairs of blocks of `size` lanes, from x and from y in turn."""
-    return interleave(x, y, size, 0) + interleave(x, y, size, 1)

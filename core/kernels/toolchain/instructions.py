@@ -1,15 +1,11 @@
-"""The vector tricks, and the only module that writes LLVM instructions.
-
-A `Line` is one cache line of numbers held in registers: 16 float32 or 8 float64. It supports
-+ - * / and comparisons, with plain numbers too. LLVM maps it to whatever the processor has.
-"""
+"""The instructions of linalg/simd.py, in LLVM's language. LLVM maps them to the processor's."""
 
 import operator
-import os
 import platform
+import sys
 from collections.abc import Callable
 from itertools import product
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -18,36 +14,11 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from .layout import LINE_BYTES
-
-Function = TypeVar("Function", bound=Callable[..., Any])
-Line = Any
-Pointer = Any
-
-Real: Any = np.dtype(os.environ["NNET_PRECISION"]).type
-BITS = 8 * np.dtype(Real).itemsize
-LANES: int = 8 * LINE_BYTES // BITS
-REGISTER_LINES = 32 if "+avx512f" in os.environ["NUMBA_CPU_FEATURES"] else 8
-"""How many lines the processor's vector registers hold."""
+from ..linalg.simd import BITS, LANES, Real
 
 real = numba.from_dtype(np.dtype(Real))
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
 _VECTOR = ir.VectorType(ir.FloatType() if BITS == 32 else ir.DoubleType(), LANES)
-_OPTIONS = {
-    "error_model": "numpy",
-    "_nrt": False,
-    "no_cpython_wrapper": True,
-    "no_cfunc_wrapper": True,
-}
-
-
-def kernel(function: Function) -> Function:
-    return cast(Function, numba.njit(function, forceinline=False, **_OPTIONS))
-
-
-def inlined(function: Function) -> Function:
-    """A kernel that is copied into each caller, where constant loop bounds unroll."""
-    return cast(Function, numba.njit(function, forceinline=True, **_OPTIONS))
 
 
 def register_type(name: str, representation: Any) -> Any:
@@ -193,6 +164,31 @@ def floor(builder: Any, value: Any) -> Any:
     return _call(builder, f"llvm.floor.v{LANES}f{BITS}", _VECTOR, value)
 
 
+@instruction(line, line)
+def sqrt(builder: Any, value: Any) -> Any:
+    return _call(builder, f"llvm.sqrt.v{LANES}f{BITS}", _VECTOR, value)
+
+
+@instruction(line, types.int64)
+def uniform_lanes(builder: Any, key: Any) -> Any:
+    """Numbers from -1 to 1: MurmurHash3's last step, on key, key + 1 and so on."""
+    words = ir.VectorType(_I32, LANES)
+    first = builder.insert_element(words(None), builder.trunc(key, _I32), _I32(0))
+    mixed = builder.add(_shuffle(builder, first, first, [0] * LANES), words(list(range(LANES))))
+    for shift, factor in (16, 0x85EBCA6B), (13, 0xC2B2AE35):
+        mixed = builder.xor(mixed, builder.lshr(mixed, words([shift] * LANES)))
+        mixed = builder.mul(mixed, words([factor] * LANES))
+    return builder.fmul(builder.sitofp(mixed, _VECTOR), _VECTOR([2.0**-31] * LANES))
+
+
+@instruction(types.none, types.int64, line)
+def show(builder: Any, tag: Any, value: Any) -> None:
+    """Print a whole number, then a line or a plain number. It is for finding mistakes."""
+    lanes = [builder.extract_element(value, _I32(lane)) for lane in range(LANES)]
+    doubles = [builder.fpext(lane, ir.DoubleType()) for lane in lanes]
+    cgutils.printf(builder, "%lld:" + " %.6g" * LANES + "\n", tag, *doubles)
+
+
 @instruction(line, mask, line, line)
 def where(builder: Any, condition: Any, yes: Any, no: Any) -> Any:
     return builder.select(condition, yes, no)
@@ -252,7 +248,7 @@ def read_shared(builder: Any, counter: Any) -> Any:
 
 @instruction(types.none)
 def yield_processor(builder: Any) -> None:
-    _call(builder, "sched_yield", _I32)
+    _call(builder, "SwitchToThread" if sys.platform == "win32" else "sched_yield", _I32)
 
 
 FLUSH_SUBNORMALS = 0x9FC0
@@ -262,7 +258,7 @@ FLUSH_SUBNORMALS = 0x9FC0
 @instruction(types.int32, types.int32)
 def swap_float_mode(builder: Any, mode: Any) -> Any:
     """Set this thread's x86 float mode, and return the one it had. Elsewhere, do nothing."""
-    if platform.machine() != "x86_64":
+    if platform.machine() not in ("x86_64", "AMD64"):
         return mode
     earlier = cgutils.alloca_once(builder, _I32)
     _call(builder, "llvm.x86.sse.stmxcsr", ir.VoidType(), earlier)

@@ -1,0 +1,1 @@
+"""Vectors and matrix products, on memory that is padded to whole cache lines."""
