@@ -24,12 +24,15 @@ class Spelling:
     `mark` is the decimal mark, if the file showed one. `unit` is what stood beside the numbers,
     such as "%" or "kg". It is None where that is not known. `order` is set for dates alone: "ymd",
     "dmy", "mdy", or "time" for times of day. `declared` categories were listed by the file.
+    `gaps` are the words that stood in for a value, and `bounded` allows the likes of <0.5.
     """
 
     mark: str | None = None
     unit: str | None = None
     order: str | None = None
     declared: bool = False
+    gaps: tuple[str, ...] = ()
+    bounded: bool = False
 
 
 @dataclass(frozen=True)
@@ -117,8 +120,10 @@ class Column:
             return ""
         if not self.spelling.order:
             return format_number(float(value))
-        day, _, time = str(np.datetime64(round(value), "s")).partition("T")
-        return time if self.spelling.order == "time" else f"{day} {time}".removesuffix(" 00:00:00")
+        if self.spelling.order == "time":
+            minutes, seconds = divmod(round(value), 60)
+            return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
+        return str(np.datetime64(round(value), "s")).replace("T", " ").removesuffix(" 00:00:00")
 
     def texts(self) -> list[str]:
         return list(map(self.show, self.values.tolist()))

@@ -3,7 +3,8 @@
 import hashlib
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 SEAL_BYTES = hashlib.sha256().digest_size
@@ -11,11 +12,18 @@ SEAL_BYTES = hashlib.sha256().digest_size
 
 @contextmanager
 def staged(path: Path, content: bytes) -> Iterator[Path]:
-    """A complete temporary copy of `content` beside `path`, to be renamed over it."""
+    """A complete temporary copy of `content` beside `path`, to be renamed over it.
+
+    It has the permissions of the file that it replaces, from before it holds anything.
+    """
     temporary = path.with_name(f".nnet-{os.urandom(8).hex()}.tmp")
     try:
         try:
-            with temporary.open("xb") as file:
+            earlier = path.stat() if path.exists() else None
+            opener = partial(os.open, mode=0o600 if earlier else 0o666)
+            with open(temporary, "xb", opener=opener) as file:
+                if earlier:
+                    _take_after(temporary, earlier)
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
@@ -26,7 +34,18 @@ def staged(path: Path, content: bytes) -> Iterator[Path]:
         temporary.unlink(missing_ok=True)
 
 
+def _take_after(path: Path, earlier: os.stat_result) -> None:
+    # Only root can give a file away, and some file systems know no owners or modes.
+    for owner in (-1, earlier.st_uid) if hasattr(os, "chown") else ():
+        with suppress(OSError):
+            os.chown(path, owner, earlier.st_gid)
+    with suppress(OSError):
+        path.chmod(earlier.st_mode & 0o777)
+
+
 def write_atomically(path: Path, content: bytes) -> None:
+    """A symbolic link stays one: the file that it points to is written."""
+    path = Path(os.path.realpath(path)) if path.is_symlink() else path
     with staged(path, content) as temporary:
         temporary.replace(path)
 
@@ -41,7 +60,8 @@ def cache_folder() -> Path:
 def write_cache_entry(path: Path, content: bytes) -> None:
     """Store `content` with a seal, in a folder that only this user can enter."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    write_atomically(path, _seal(path, content) + content)
+    with staged(path, _seal(path, content) + content) as temporary:
+        temporary.replace(path)
 
 
 def read_cache_entry(path: Path) -> bytes | None:

@@ -44,8 +44,8 @@ def test_spellings_of_the_same_rows(write, rows):
 @pytest.mark.parametrize(
     ("row", "message"),
     [
-        ("1,a,no,{3}", "instance weights"),
-        ("{0 1},{3}", "instance weights"),
+        ("1,a,no,{-3}", "the weight '-3'"),
+        ("{0 1},{x}", "the weight 'x'"),
         ("nan,a,no", "column 'x': 'nan' is not a finite number"),
         ("+nAn,?,no", "column 'x': '\\+nAn' is not a finite number"),
         ("1e999,?,no", "'1e999' is not a finite number"),
@@ -79,7 +79,6 @@ def test_faulty_rows(write, row, message):
         ("@attribute x {a,b", "one }"),
         ("@attribute x", "a name and a type"),
         ("@attribute c numeric", "2 columns are named 'c'"),
-        ("@attribute x date 'yyyy'", "dates; leave it out with --ignore 'x'"),
     ],
 )
 def test_faulty_declarations(write, declaration, message):
@@ -115,8 +114,8 @@ def test_target_and_ignore(write):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"target": "z"}, "--target names 'z', but the columns are 'x', 'c', 'y'"),
-        ({"ignore": ["z"]}, "--ignore names 'z'"),
+        ({"target": "z"}, "target='z' is not among the columns 'x', 'c', 'y'"),
+        ({"ignore": ["z"]}, "ignore='z' is not among"),
         ({"ignore": ["x", "c"]}, "at least one other column"),
         ({"target": "y", "ignore": ["y"]}, "both name 'y'"),
     ],
@@ -169,7 +168,7 @@ def test_unreadable_paths(tmp_path, write):
         (tmp_path / "absent.arff", "absent.arff: cannot read it: No such file"),
         (tmp_path, "Is a directory"),
         (write(""), "empty"),
-        (write(b"PK\x03\x04", "t.xlsx"), "save it as CSV"),
+        (write(b"PK\x03\x04", "t.xlsx"), "no workbook, or it is damaged"),
         (write(b"\x89PNG\0\0", "t.png"), "not text"),
     ]:
         with pytest.raises(NnetError, match=message):

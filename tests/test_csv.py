@@ -76,7 +76,11 @@ def test_encodings_of_short_files(read, encoding, word):
         (["1.234", "2.345"], [1.234, 2.345]),
         (["1,234", "1,234,567"], [1234, 1234567]),
         (["1 234", "1'234"], [1234, 1234]),
-        (["$3", "-$4", "5 €", "50%"], [3, -4, 5, 0.5]),
+        (["$3", "-$4", "5 €", "₹ 1,23,456"], [3, -4, 5, 123456]),
+        (["50%", "0", "(2.5%)"], [0.5, 0, -0.025]),
+        (["(1.50)", "1.50-", "($1,200.5)", "$ (3)", "2"], [-1.5, -1.5, -1200.5, -3, 2]),
+        (["(1,50)", "1.200,50-"], [-1.5, -1200.5]),
+        ([f"{n}.5 kg" for n in range(5)] + ["5.5KG", "6.5"], [n + 0.5 for n in range(7)]),
         (["1", "", "?", "NA", "n/a", "NaN", "NULL", "#N/A", "-", "None"], [1] + [math.nan] * 9),
     ],
 )
@@ -95,8 +99,8 @@ def test_numbers_as_they_are_displayed(read, cells, values):
         (["1,234", "567"], "line 2, column 'x': '1,234' could be 1234 or 1.234"),
         (["1.5", "2.5", "3,5"], "'3,5' has another decimal mark"),
         ([*range(15), *["unknown"] * 40], "'unknown' is not"),
-        (["2024-01-05", "2024-01-06"] * 3, "dates.*--ignore 'x'"),
-        ([f"name {index}" for index in range(12)], "identifier or free text.*--ignore 'x'"),
+        (["50%", "30", "20%"], "line 3, column 'x': '30' stands among numbers with %"),
+        ([f"name {index}" for index in range(12)], "names or free text.*ignore='x'"),
         (["1", "2;3", "4"], "line 3: 3 cells for 2 columns"),
         (["1", '"2', "4"], "line 3: a quote"),
     ],
@@ -108,7 +112,7 @@ def test_faulty_columns(read, cells, message):
 
 @pytest.mark.parametrize("name", ["id", "PassengerId", "patient_id", "Unnamed: 0", ""])
 def test_numeric_identifiers_are_refused(read, name):
-    with pytest.raises(NnetError, match=r"identifier.*--ignore"):
+    with pytest.raises(NnetError, match=r"identifier.*ignore="):
         read(with_column(range(12), name))
 
 
@@ -142,7 +146,9 @@ def test_numeric_classes_sort_by_value(read):
 
 
 def test_a_measurement_is_no_class(read):
-    with pytest.raises(NnetError, match=r"column 'size': .*measurement.*--target"):
+    with pytest.raises(
+        NnetError, match=r"column 'size': .*measurement.*task='regression'.*target="
+    ):
         read(CLEAN, target="size")
 
 

@@ -121,7 +121,7 @@ def test_the_arff_short_cut_agrees_with_the_tokeniser(fields):
     parser = RowParser([Declaration("x", "numeric"), Declaration("c", "nominal", ("a", "?", "1"))])
     block = "1,a\n" + ",".join(fields)
     if (quick := parser.plain_rows(block)) is not None:
-        np.testing.assert_array_equal(quick, list(parser.any_rows("t", block, 1)))
+        np.testing.assert_array_equal(quick, [row for row, _ in parser.any_rows("t", block, 1)])
 
 
 @seeded

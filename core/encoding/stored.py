@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import asdict
 from typing import Any
 
 from ..columns import ORDERS, Attribute, Spelling
@@ -57,10 +56,11 @@ CODINGS: dict[str, type[Coding]] = {
 }
 FIELDS: dict[str, Check] = {
     **dict.fromkeys(("mean", "deviation", "centre", "scale"), _typed(float)),
-    **dict.fromkeys(("flagged", "pooled", "thermometer", "declared"), _typed(bool)),
+    **dict.fromkeys(("flagged", "pooled", "thermometer", "declared", "bounded"), _typed(bool)),
     "name": _typed(str),
     "categories": _optional(distinct_texts),
     "cycles": distinct_texts,
+    "gaps": distinct_texts,
     "missing": _optional(_typed(int)),
     "extent": _optional(_extent),
     "spelling": lambda stored: Spelling(**_fields(stored)),
@@ -71,11 +71,14 @@ FIELDS: dict[str, Check] = {
 
 
 def to_json(record: Coding | Attribute) -> dict[str, Any]:
-    fields = vars(record).items()
-    stored = {key: list(value) if isinstance(value, tuple) else value for key, value in fields}
     if isinstance(record, Attribute):
-        return stored | {"spelling": asdict(record.spelling)}
-    return {"kind": type(record).__name__.lower(), **stored}
+        return _plain(record) | {"spelling": _plain(record.spelling)}
+    return {"kind": type(record).__name__.lower(), **_plain(record)}
+
+
+def _plain(record: object) -> dict[str, Any]:
+    fields = vars(record).items()
+    return {key: list(value) if isinstance(value, tuple) else value for key, value in fields}
 
 
 def attribute_from_json(stored: Any) -> Attribute:

@@ -1,60 +1,40 @@
 """An ARFF file, whose header declares what each column is."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
-
 import numpy as np
 
-from ..columns import Spelling
+from ..columns import MISSING, Column, Spelling
 from ..dataset import Floats
-from ..table import MISSING, Column
 from .arff_header import Declaration, read_header
-from .arff_rows import read_rows
-from .categories import numbers_as_labels
-from .messages import fault, quoted, unusable
-from .numerals import parse_number
+from .arff_rows import RowParser, read_rows
+from .cells import SEPARATOR, Content, Origin, cell_text
+from .messages import fault
+from .sheet import Sheet
 
 
-@dataclass(frozen=True, eq=False)
-class ArffSheet:
-    source: str
-    names: tuple[str, ...]
-    declarations: tuple[Declaration, ...]
-    matrix: Floats
-
-    def __len__(self) -> int:
-        return int(self.matrix.shape[1])
-
-    def column(self, index: int) -> Column:
-        declared, values = self.declarations[index], self.matrix[index]
-        if declared.kind == "numeric":
-            return Column(declared.name, values)
-        if declared.kind != "nominal":
-            content = "dates" if declared.kind == "date" else "free text"
-            raise unusable(self.source, declared.name, f"it holds {content}")
-        codes = np.where(np.isnan(values), MISSING, values).astype(np.int32)
-        return Column(declared.name, codes, declared.categories, Spelling(declared=True))
-
-    def input_column(self, index: int) -> Column:
-        return self.column(index)
-
-    def numbers(self, index: int) -> Column:
-        column = self.column(index)
-        if column.categories is None:
-            return column
-        levels = [parse_number(category) for category in column.categories]
-        if None in levels:
-            word = quoted(column.categories[levels.index(None)])
-            problem = f"it is numeric in the training file, but declares {word} here"
-            raise fault(self.source, problem, column=column.name)
-        return Column(column.name, np.array([*levels, np.nan])[column.values])
-
-    def labels(self, index: int, known: Collection[str]) -> Column:
-        column = self.column(index)
-        return numbers_as_labels(column) if column.categories is None else column
-
-
-def read_arff(source: str, text: str) -> ArffSheet:
+def read_arff(source: str, text: str) -> Sheet:
     header = read_header(source, text)
+    parser = RowParser(header.declarations)
+    matrix, weights = read_rows(source, text, header, parser)
+    if weights is not None and not weights.any():
+        raise fault(source, "every row has the weight 0")
+    contents = [
+        _content(declaration, values, list(texts))
+        for declaration, values, texts in zip(
+            header.declarations, matrix, parser.texts, strict=True
+        )
+    ]
     names = tuple(declaration.name for declaration in header.declarations)
-    return ArffSheet(source, names, header.declarations, read_rows(source, text, header))
+    numbers = np.arange(1, matrix.shape[1] + 1)
+    orders = {declaration.order for declaration in header.declarations} - {None}
+    origin = Origin(source, numbers, contents, "row", orders.pop() if len(orders) == 1 else None)
+    return Sheet(origin, names, numbers, len(numbers), weights, declared=True)
+
+
+def _content(declared: Declaration, values: Floats, texts: list[str]) -> Content:
+    spelling = Spelling(declared=True)
+    if declared.kind == "numeric":
+        return Column(declared.name, values, None, spelling)
+    codes = np.where(np.isnan(values), MISSING, values).astype(np.int32)
+    if declared.kind == "nominal":
+        return Column(declared.name, codes, declared.categories, spelling)
+    return SEPARATOR.join(map([*map(cell_text, texts), ""].__getitem__, codes.tolist()))

@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import takewhile
 
+from ..columns import ORDERS
 from ..errors import NnetError
 from ..limits import check_size
 from .messages import fault, quoted
@@ -14,7 +16,7 @@ TOKEN = re.compile(rf"""{VALUE.pattern}|%.*|[{{}}'"]""")
 ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}(?<![dD][89a-fA-F]..)|[0-3]?[0-7]{1,2}|.)")
 CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 DECLARATION = re.compile(r"^[ \t]*+@(?:relation|attribute|data)(?![^\s'\"%])", re.I | re.M)
-TYPE = re.compile(r"(numeric|real|integer)(?: ?[\[(].*)?|(string)|(date)(?: .*)?", re.I)
+TYPE = re.compile(r"(numeric|real|integer|string|date)(?:[ \[(].*)?", re.I)
 BRACES = ("{", "}")
 
 
@@ -30,11 +32,12 @@ class LineError(Exception):
 
 @dataclass(frozen=True)
 class Declaration:
-    """`kind` is numeric, nominal, string or date."""
+    """`kind` is numeric, nominal, string or date. A date's format may state its `order`."""
 
     name: str
     kind: str
     categories: tuple[str, ...] = ()
+    order: str | None = None
 
 
 @dataclass(frozen=True)
@@ -112,13 +115,19 @@ def _declaration(tokens: list[str]) -> Declaration:
             "(a name with spaces needs quotes)",
             name,
         )
-    return Declaration(name, "numeric" if match[1] else (match[2] or match[3]).lower())
+    kind = match[1].lower()
+    if kind == "date":
+        order = "".join(dict.fromkeys(re.findall("[yMd]", written[len(kind) :]))).lower()
+        return Declaration(name, kind, order=order if order in ORDERS else None)
+    return Declaration(name, kind if kind == "string" else "numeric")
 
 
 def _categories(name: str, tokens: list[str]) -> tuple[str, ...]:
-    if tokens[-1:] != ["}"] or any(token in BRACES for token in tokens[:-1]):
-        raise LineError("the list of values must end the line with one }", name)
-    categories = tuple(map(unquote, tokens[:-1]))
+    """What follows the list, such as the attribute's weight, changes nothing."""
+    values = list(takewhile("}".__ne__, tokens))
+    if "{" in values or values == tokens:
+        raise LineError("the list of values must end with one }", name)
+    categories = tuple(map(unquote, values))
     if not categories:
         raise LineError("the list of values is empty", name)
     [(commonest, count)] = Counter(categories).most_common(1)

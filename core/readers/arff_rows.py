@@ -15,6 +15,7 @@ from .. import limits
 from ..dataset import Floats
 from .arff_header import BRACES, TOKEN, VALUE, Declaration, Header, LineError, tokenise, unquote
 from .messages import counted, listed, quoted
+from .numerals import plain_number
 from .source import text_blocks
 
 ROW_START = re.compile(r"\n[ \t]*+[^\n%]")
@@ -22,24 +23,28 @@ EMPTY_FIELD = re.compile(r"(?:^|,)[ \t]*+,")
 QUESTION_MARK = "+nAn"
 """Stands in for ? in the short cut, where NumPy reads it as NaN."""
 
+Row = Floats | list[float]
 
-def read_rows(source: str, text: str, header: Header) -> Floats:
-    """The (attributes, rows) matrix."""
-    parser = RowParser(header.declarations)
+
+def read_rows(
+    source: str, text: str, header: Header, parser: "RowParser"
+) -> tuple[Floats, Floats | None]:
+    """The (attributes, rows) matrix, and the rows' weights unless all are 1."""
     capacity = _most_rows(text, header)
     limits.check_size(source, capacity, parser.width)
     matrix = np.empty((parser.width, capacity))
+    weights = np.ones(capacity)
     filled, first_line = 0, header.data_line
     for block in text_blocks(text, header.data_offset):
         if (rows := parser.plain_rows(block)) is not None:
             matrix[:, filled : filled + len(rows)] = rows.T
             filled += len(rows)
         else:
-            for row in parser.any_rows(source, block, first_line):
-                matrix[:, filled] = row
+            for row, weight in parser.any_rows(source, block, first_line):
+                matrix[:, filled], weights[filled] = row, weight
                 filled += 1
         first_line += block.count("\n") + 1
-    return matrix[:, :filled]
+    return matrix[:, :filled], None if (weights == 1).all() else weights[:filled]
 
 
 def _most_rows(text: str, header: Header) -> int:
@@ -83,7 +88,7 @@ class Fields(dict[str, float]):
         return self.setdefault(field, self.convert(token))
 
 
-def _converter(declaration: Declaration) -> Callable[[str], float]:
+def _converter(declaration: Declaration, texts: dict[str, int]) -> Callable[[str], float]:
     def number(token: str) -> float:
         if token == "?":
             return math.nan
@@ -95,9 +100,20 @@ def _converter(declaration: Declaration) -> Callable[[str], float]:
             raise LineError(f"{quoted(token)} is not a finite number or ?", declaration.name)
         return value
 
+    def text(token: str) -> float:
+        return math.nan if token == "?" else texts.setdefault(unquote(token), len(texts))
+
     if declaration.kind == "nominal":
         return Codes(declaration).__getitem__
-    return number if declaration.kind == "numeric" else lambda token: 0.0
+    return number if declaration.kind == "numeric" else text
+
+
+def _without_weight(tokens: list[str]) -> tuple[list[str], float]:
+    if not (len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}"):
+        return tokens, 1.0
+    if (weight := plain_number(tokens[-2])) is None or weight < 0:
+        raise LineError(f"the weight {quoted(tokens[-2])} is not a number from 0 up")
+    return tokens[:-3], weight
 
 
 class RowParser:
@@ -105,7 +121,9 @@ class RowParser:
 
     def __init__(self, declarations: Sequence[Declaration]) -> None:
         self.width = len(declarations)
-        self.converters = [_converter(declaration) for declaration in declarations]
+        # Each string is numbered as it is met. 0, which a sparse row omits, is the empty one.
+        self.texts = [{"": 0} for _ in declarations]
+        self.converters = list(map(_converter, declarations, self.texts))
         self.numeric = np.array([declaration.kind == "numeric" for declaration in declarations])
         self.field_converters: Any = {
             int(index): Fields(self.converters[index]).__getitem__
@@ -134,17 +152,16 @@ class RowParser:
         wrong = np.isinf(rows) if marked else ~np.isfinite(rows) & self.numeric
         return None if wrong.any() else rows
 
-    def any_rows(self, source: str, block: str, first_line: int) -> Iterator[Floats | list[float]]:
+    def any_rows(self, source: str, block: str, first_line: int) -> Iterator[tuple[Row, float]]:
         for number, line in enumerate(block.split("\n"), first_line):
             try:
                 if line and (tokens := tokenise(line)):
-                    yield self._row(line, tokens)
+                    tokens, weight = _without_weight(tokens)
+                    yield self._row(line, tokens), weight
             except LineError as error:
                 raise error.at(source, number) from None
 
-    def _row(self, line: str, tokens: list[str]) -> Floats | list[float]:
-        if len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}":
-            raise LineError(f"instance weights such as {quoted(tokens[-2])} are not supported")
+    def _row(self, line: str, tokens: list[str]) -> Row:
         sparse = tokens[0] == "{" and tokens[-1] == "}"
         values = tokens[1:-1] if sparse else tokens
         if any(brace in values for brace in BRACES):

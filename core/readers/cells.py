@@ -1,158 +1,137 @@
-"""One column of CSV cells. Nothing declares its type, so the cells must show it."""
+"""One column as its file holds it, before it is known what the column is for."""
 
-import math
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..dataset import Floats
+from ..columns import Column, format_number
 from ..errors import NnetError, notices
-from ..table import MISSING, Column
-from .categories import in_order, loose, tidy
-from .messages import fault, listed, place, quoted
-from .numerals import NUMERALS, is_number, parse_number
+from .categories import tidy
+from .messages import fault, place, quoted
 
 SEPARATOR = "\0"
 """Joins a column's cells, which as separate strings would take ten times the memory."""
 NO_VALUE = frozenset(["", "?", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "null", "\\n"])
-NO_NUMBER = NO_VALUE | {"none", "nil", "missing", "-nan", ".", "-", "--", "\u2013", "\u2014"}
+NO_NUMBER = NO_VALUE | {
+    *("none", "nil", "missing", "-nan", "nat", ".", "..", "-", "--", "\u2013", "\u2014"),
+    *("#div/0!", "#value!", "#num!", "#ref!", "#null!", "#name?", "0000-00-00"),
+}
 """Among numbers these mean a gap. Among words, "none" and "-" are categories like any other."""
-NOT_PLAIN = re.compile(r"\0([-+0-9.eE ]*+[^\0]++)")
-MOST_LEVELS = 12
+# A mark that cannot be grouping digits, since it does not sit between 1 to 3 digits and 3 more.
+DECIMAL_MARKS = {
+    mark: re.compile(
+        rf"\0 *+[-+]?(?:(?:0|\d{{4,}}+)[{mark}]\d++|\d[\d{group}]*+[{mark}](?:\d\d?|\d{{4,}}+))"
+        r"(?:[eE][-+]?\d++)? *+(?![^\0])"
+    )
+    for mark, group in (".,", ",.")
+}
+DATE_ORDERS = {
+    "dmy": re.compile(r"\0 *+(?:1[3-9]|[23]\d)[-/]\d\d?[-/]\d{4}"),
+    "mdy": re.compile(r"\0 *+\d\d?[-/](?:1[3-9]|[23]\d)[-/]\d{4}"),
+}
+LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+
+Content = str | Column
+"""Cells joined by SEPARATOR, or a column whose type the file states."""
 
 
 def is_gap(cell: str) -> bool:
     return tidy(cell).lower() in NO_NUMBER
 
 
-def _is_no_value(label: str) -> bool:
-    return label.lower() in NO_VALUE and label != "Na"  # Sodium.
+def cell_text(value: Any) -> str:
+    """A workbook's or a frame's cell, as text that can be read in one way only."""
+    if isinstance(value, str):
+        return value.replace(SEPARATOR, "")
+    if value is None or type(value).__name__ in ("NAType", "NaTType"):
+        return ""
+    if isinstance(value, float | np.floating):
+        text = "" if value != value else format_number(float(value))
+        return text + "0" if LIKE_THOUSANDS.fullmatch(text) else text
+    if isinstance(value, datetime):
+        return value.replace(tzinfo=None).isoformat(" ").removesuffix(" 00:00:00")
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, timedelta):
+        return cell_text(value.total_seconds())
+    return cell_text(value.decode(errors="replace") if isinstance(value, bytes) else str(value))
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """The file around a column. `lines` says where each row is, counted in `noun`s."""
+
+    source: str
+    lines: Sequence[int] | NDArray[Any]
+    contents: Sequence[Content] = ()
+    noun: str = "line"
+    stated_order: str | None = None
+
+    @cached_property
+    def mark(self) -> str | None:
+        """The decimal mark that the file's numbers show beyond doubt, if they show just one."""
+        return self._only(
+            [mark for mark in DECIMAL_MARKS if self._shows(DECIMAL_MARKS[mark], mark)]
+        )
+
+    @cached_property
+    def order(self) -> str | None:
+        """Likewise, whether its dates put the day or the month first."""
+        return self.stated_order or self._only(
+            [order for order in DATE_ORDERS if self._shows(DATE_ORDERS[order])]
+        )
+
+    def _shows(self, pattern: re.Pattern[str], needed: str = "") -> bool:
+        texts = (each for each in self.contents if isinstance(each, str) and needed in each)
+        return any(pattern.search(SEPARATOR + text) for text in texts)
+
+    @staticmethod
+    def _only(shown: list[str]) -> str | None:
+        return shown[0] if len(shown) == 1 else None
 
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """`lines` holds each cell's line number, and `mark` the file's decimal mark if it shows one."""
-
-    source: str
+    origin: Origin
     name: str
-    joined: str
-    lines: Sequence[int]
-    mark: str | None
+    content: Content
+
+    @property
+    def typed(self) -> Column | None:
+        return self.content if isinstance(self.content, Column) else None
 
     @cached_property
     def texts(self) -> list[str]:
-        return self.joined.split(SEPARATOR)
+        content = self.content
+        return content.split(SEPARATOR) if isinstance(content, str) else content.texts()
 
     @cached_property
     def counts(self) -> Counter[str]:
         return Counter(self.texts)
 
-    def inferred(self) -> Column:
-        """Numbers if most cells are, so that a typo is an error and never changes the type."""
-        if (values := self._plain_numbers()) is not None:
-            return Column(self.name, values)
-        words = {
-            text: n for text, n in self.counts.items() if not (is_number(text) or is_gap(text))
-        }
-        numbers = [n for text, n in self.counts.items() if text not in words and not is_gap(text)]
-        # A few words among many different numbers are placeholders, however often they occur.
-        if sum(words.values()) > sum(numbers) and len(numbers) <= max(len(words), MOST_LEVELS):
-            return self.labels()
-        if words and self._are_levels(words):
-            notices.warning(
-                f"{place(self.source, column=self.name)}: read as categories, "
-                f"since it often holds {listed(list(words))} among its numbers"
-            )
-            return self.labels()
-        return Column(self.name, self._displayed_numbers())
+    @cached_property
+    def written(self) -> list[str]:
+        """The different texts that are not gaps."""
+        return [text for text in self.counts if not is_gap(text)]
 
-    def _are_levels(self, words: dict[str, int]) -> bool:
-        """Whether this is a short scale such as 2, 3, 4, 5more. Typos do not repeat so often."""
-        often = max(3, len(self.texts) / 20)
-        return len(self.counts) <= MOST_LEVELS and min(words.values()) >= often
+    def spread(self, values: Mapping[str, float], default: float) -> NDArray[Any]:
+        """Each row's value, given one for each different text. `default` also sets the type."""
+        every = dict.fromkeys(self.counts, default) | dict(values)
+        kind = np.int32 if isinstance(default, int) else np.float64
+        return np.fromiter(map(every.__getitem__, self.texts), kind, len(self.texts))
 
-    def numbers(self) -> Column:
-        values = self._plain_numbers()
-        return Column(self.name, self._displayed_numbers() if values is None else values)
+    def fault(self, text: str, problem: str) -> NnetError:
+        """The error for the first cell that holds `text`."""
+        origin = self.origin
+        where = f"{origin.source}, {origin.noun} {origin.lines[self.texts.index(text)]}"
+        return fault(where, f"{quoted(text.strip())} {problem}", column=self.name)
 
-    def _plain_numbers(self) -> Floats | None:
-        """The short cut for a column of bare numbers and gaps."""
-        if self.mark == "," and "." in self.joined:
-            return None
-        joined = self.joined.replace(",", ".") if self.mark == "," else self.joined
-        gaps = set(NO_NUMBER)
-        for match in NOT_PLAIN.finditer(SEPARATOR + joined):
-            if match[1] not in gaps and not is_gap(match[1]):
-                return None
-            gaps.add(match[1])
-        texts = joined.split(SEPARATOR)
-        try:
-            values = np.array([math.nan if text in gaps else float(text) for text in texts])
-        except ValueError:
-            return None
-        return None if np.isinf(values).any() else values
-
-    def _displayed_numbers(self) -> Floats:
-        written = [text for text in self.counts if not is_gap(text)]
-        values = dict.fromkeys(self.counts, math.nan) | self._reading(written)
-        return np.fromiter(map(values.__getitem__, self.texts), np.float64, len(self.texts))
-
-    def _reading(self, written: list[str]) -> dict[str, float]:
-        """Each text's value, under the one decimal mark that suits the whole column."""
-        readings = {
-            mark: {text: x for text in written if (x := parse_number(text, mark)) is not None}
-            for mark in NUMERALS
-        }
-        point, comma = readings["."], readings[","]
-        if len(point) == len(comma) == len(written) and not self.mark:
-            for text in written:
-                if "," in text and point[text] != comma[text]:
-                    doubt = f"could be {point[text]:g} or {comma[text]:g}"
-                    raise self._fault(text, f"{doubt}; save it without digit groups, with a point")
-        best = max(readings[self.mark or "."], point, comma, key=len)
-        for text in written:
-            if text not in best:
-                mixed = "has another decimal mark than the rest of the column"
-                raise self._fault(text, mixed if is_number(text) else "is not a finite number")
-        return best
-
-    def _fault(self, text: str, problem: str) -> NnetError:
-        line = self.lines[self.texts.index(text)]
-        return fault(self.source, f"{quoted(text.strip())} {problem}", line, self.name)
-
-    def labels(self, known: Collection[str] = ()) -> Column:
-        """Categories in sorted order. Those in `known` stand as they are, even "NA"."""
-        if broken := next((text for text in self.counts if "\n" in text.strip()), None):
-            notices.warning(self._fault(broken, "runs over several lines; check its quotes"))
-        spelled = {text: tidy(text) for text in self.counts}
-        counts = Counter[str]()
-        for text, label in spelled.items():
-            if label in known or not _is_no_value(label):
-                counts[label] += self.counts[text]
-        merged = self._merged(counts, known)
-        categories = in_order(set(merged.values()))
-        index = {category: code for code, category in enumerate(categories)}
-        codes = {
-            text: index[merged[label]] if label in merged else MISSING
-            for text, label in spelled.items()
-        }
-        values = np.fromiter(map(codes.__getitem__, self.texts), np.int32, len(self.texts))
-        return Column(self.name, values, categories)
-
-    def _merged(self, counts: Counter[str], known: Collection[str]) -> dict[str, str]:
-        """The commonest spelling of each label."""
-        usual: dict[str, str] = {}
-        merged = {
-            label: label if label in known else usual.setdefault(loose(label), label)
-            for label, _ in counts.most_common()
-        }
-        if changed := [label for label in merged if merged[label] != label]:
-            notices.warning(
-                f"{place(self.source, column=self.name)}: read {listed(changed)} "
-                f"as {listed([merged[label] for label in changed])}"
-            )
-        return merged
+    def mention(self, news: str) -> None:
+        notices.warning(f"{place(self.origin.source, column=self.name)}: {news}")

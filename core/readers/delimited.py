@@ -1,91 +1,77 @@
-"""A CSV or TSV file, kept as text until it is known what each column is for."""
+"""Rows of text cells, from a CSV file or a workbook, as a sheet."""
 
-import re
 from array import array
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from ..errors import notices
+import numpy as np
+
+from ..errors import NnetError, notices
 from ..limits import check_size
-from ..table import Column
 from .categories import tidy
-from .cells import SEPARATOR, Cells, is_gap
-from .layout import SAMPLE_ROWS, Row, filled_width, find_delimiter, find_start, numbered_rows
+from .cells import SEPARATOR, Origin, is_gap
+from .layout import SAMPLE_ROWS, Row, filled_width, find_delimiter, find_start, records
+from .margins import may_be_footer
 from .messages import counted, fault, place, quoted
 from .numerals import is_number
-from .screening import check_input
+from .sheet import Sheet, default_name
 
 BATCH_CELLS = 10_000
 SAMPLE_CELLS = 100_000
-# A mark that cannot be grouping digits, since it does not sit between 1 to 3 digits and 3 more.
-DECIMAL_MARKS = {
-    mark: re.compile(
-        rf"\0 *+[-+]?(?:(?:0|\d{{4,}}+)[{mark}]\d++|\d[\d{group}]*+[{mark}](?:\d\d?|\d{{4,}}+))"
-        r"(?:[eE][-+]?\d++)? *+(?![^\0])"
-    )
-    for mark, group in (".,", ",.")
-}
+
+Entry = tuple[int, int, Row]
+"""A row that is not empty, after its line number and its place among all the rows."""
 
 
-@dataclass(frozen=True, eq=False)
-class CsvSheet:
-    source: str
-    names: tuple[str, ...]
-    joined_columns: Sequence[str]
-    lines: Sequence[int]
-    mark: str | None
+@dataclass
+class _Entries:
+    """The rows that are not empty. `last` becomes the place of the last row that has cells."""
 
-    def __len__(self) -> int:
-        return len(self.lines)
+    rows: Iterable[tuple[int, Row]]
+    last: int = 0
 
-    def column(self, index: int) -> Column:
-        return self._cells(index).inferred()
-
-    def input_column(self, index: int) -> Column:
-        column = self.column(index)
-        check_input(self.source, column)
-        return column
-
-    def numbers(self, index: int) -> Column:
-        return self._cells(index).numbers()
-
-    def labels(self, index: int, known: Collection[str]) -> Column:
-        return self._cells(index).labels(known)
-
-    def _cells(self, index: int) -> Cells:
-        joined = self.joined_columns[index]
-        return Cells(self.source, self.names[index], joined, self.lines, self.mark)
+    def __iter__(self) -> Iterator[Entry]:
+        for index, (line, row) in enumerate(self.rows, 1):
+            if any(map(str.strip, row)):
+                self.last = index
+                yield line, index, row
+            elif row:
+                self.last = index
 
 
-def default_name(index: int) -> str:
-    return f"column{index + 1}"
-
-
-def read_csv(source: str, text: str, expected: Collection[str] = ()) -> CsvSheet:
+def read_csv(source: str, text: str, expected: Collection[str] = ()) -> Sheet:
     """`expected` holds the training file's column names, when this is a test file."""
     delimiter = find_delimiter(text)
-    rows = numbered_rows(source, text, delimiter)
-    opening = _opening(source, rows)
-    start, has_header = find_start([row for _, row in opening], expected)
-    top_line, top = opening[start]
+    return read_rows(source, records(source, text, delimiter), expected, delimiter)
+
+
+def read_rows(
+    source: str, rows: Iterable[tuple[int, Row]], expected: Collection[str], delimiter: str = ","
+) -> Sheet:
+    """`rows` holds every row, even an empty one, with its line number."""
+    filled = _Entries(rows)
+    entries = iter(filled)
+    opening = _opening(source, entries)
+    start, has_header = find_start([row for *_, row in opening], expected)
+    top_line, _, top = opening[start]
     _mention_doubt(place(source, top_line), top, has_header)
-    widest = max(filled_width(row) for _, row in opening[start:])
+    widest = max(filled_width(row) for *_, row in opening[start:])
     width = filled_width(top) if has_header else min(len(top), widest)
     # Files joined end to end repeat their header, but a row of numbers may simply recur.
     repeated = top if has_header and not all(map(is_number, top)) else None
-    below = chain(opening[start + has_header :], rows)
-    body = (entry for entry in below if entry[1] != repeated)
-    columns, lines = _gather(source, body, width, delimiter)
+    first = start + has_header
+    body = (entry for entry in chain(opening[first:], entries) if entry[2] != repeated)
+    columns, lines, places = _gather(source, body, width, delimiter)
     names = [tidy(name) for name in top[:width]] if has_header else [""] * width
     # Spreadsheets save their empty margins too. Without a header, position is all a column has.
     kept = [i for i in range(width) if names[i] or not has_header or columns[i].strip("\0 ")]
-    return CsvSheet(
-        source,
+    above = opening[first - 1][1] if first else 0
+    return Sheet(
+        Origin(source, lines, [columns[index] for index in kept]),
         tuple(names[index] or default_name(index) for index in kept),
-        [columns[index] for index in kept],
-        lines,
-        _decimal_mark(columns),
+        np.asarray(places) - above,
+        filled.last - above,
     )
 
 
@@ -96,13 +82,13 @@ def _mention_doubt(where: str, top: Row, has_header: bool) -> None:
         notices.warning(f"{where}: read as data, since it does not look like a header")
 
 
-def _opening(source: str, rows: Iterator[tuple[int, Row]]) -> list[tuple[int, Row]]:
+def _opening(source: str, entries: Iterator[Entry]) -> list[Entry]:
     """Enough rows to tell the layout from."""
     opening, cells = [], 0
-    for line, row in islice(rows, SAMPLE_ROWS):
-        check_size(source, 1, len(row))
-        opening.append((line, row))
-        cells += len(row)
+    for entry in islice(entries, SAMPLE_ROWS):
+        check_size(source, 1, len(entry[2]))
+        opening.append(entry)
+        cells += len(entry[2])
         if cells > SAMPLE_CELLS and len(opening) > 4:
             break
     if not opening:
@@ -111,29 +97,27 @@ def _opening(source: str, rows: Iterator[tuple[int, Row]]) -> list[tuple[int, Ro
 
 
 def _gather(
-    source: str, rows: Iterator[tuple[int, Row]], width: int, delimiter: str
-) -> tuple[list[str], Sequence[int]]:
-    """Each column's cells, joined, and each row's line number."""
+    source: str, entries: Iterator[Entry], width: int, delimiter: str
+) -> tuple[list[str], "array[int]", "array[int]"]:
+    """Each column's cells, joined, and each row's line number and place."""
     pieces: list[list[str]] = [[] for _ in range(width)]
-    lines = array("i")
-    while batch := list(islice(rows, max(16, BATCH_CELLS // width))):
-        for line, row in batch:
+    lines, places = array("q"), array("q")
+    ragged: NnetError | None = None
+    while batch := list(islice(entries, max(16, BATCH_CELLS // width))):
+        for line, _, row in batch:
             if len(row) != width and (len(row) < width or filled_width(row) > width):
                 found = f"{counted(len(row), 'cell')} for {counted(width, 'column')}"
-                raise fault(source, f"{found} in {quoted(delimiter.join(row))}", line)
-            lines.append(line)
+                ragged = ragged or fault(source, f"{found} in {quoted(delimiter.join(row))}", line)
+                # Only totals and notes may be short, and no data may follow them.
+                if len(row) > width or not may_be_footer(row):
+                    raise ragged
+                row += [""] * (width - len(row))
+            elif ragged and not may_be_footer(row):
+                raise ragged
+        batch_lines, batch_places, rows = zip(*batch, strict=True)
+        lines.extend(batch_lines)
+        places.extend(batch_places)
         check_size(source, len(lines), width)
-        columns = zip(*(row for _, row in batch), strict=False)
-        for column, cells in zip(pieces, columns, strict=False):
+        for column, cells in zip(pieces, zip(*rows, strict=False), strict=False):
             column.append(SEPARATOR.join(cells))
-    return [SEPARATOR.join(column) for column in pieces], lines
-
-
-def _decimal_mark(columns: Sequence[str]) -> str | None:
-    """The mark that the file's numbers show beyond doubt, if they show just one."""
-    shown = [
-        mark
-        for mark, pattern in DECIMAL_MARKS.items()
-        if any(mark in column and pattern.search(SEPARATOR + column) for column in columns)
-    ]
-    return shown[0] if len(shown) == 1 else None
+    return [SEPARATOR.join(column) for column in pieces], lines, places

@@ -9,8 +9,10 @@ from .. import limits
 from ..dataset import UNLABELLED, Dataset, Floats
 from ..table import Column
 from .categories import aligned_classes, numbers_as_labels, training_classes
-from .cells import SEPARATOR, Cells, is_gap
+from .cells import SEPARATOR, Cells, Origin, is_gap
 from .idx import is_idx, read_idx
+from .inference import infer
+from .labels import read_labels
 from .layout import filled_width, find_delimiter, numbered_rows
 from .messages import counted, fault, quoted
 from .numerals import is_number
@@ -69,7 +71,7 @@ def _read_labels(path: FilePath, images: int, classes: Collection[str] | None) -
     else:
         cells = _label_cells(source, decode(source, chain([start], chunks)), images)
         named = classes is not None and not all(map(is_number, classes))
-        column = cells.labels(set(classes or ())) if named else cells.inferred()
+        column = read_labels(cells, set(classes or ())) if named else infer(cells)
     if column.categories is not None:
         return column
     if len(fractions := column.values[column.values % 1 > 0]):
@@ -91,7 +93,7 @@ def _label_cells(source: str, text: str, images: int) -> Cells:
     if not texts:
         raise fault(source, "the file has no labels")
     start = _heading_rows(texts, images)
-    return Cells(source, LABEL, SEPARATOR.join(texts[start:]), lines[start:], None)
+    return Cells(Origin(source, lines[start:]), LABEL, SEPARATOR.join(texts[start:]))
 
 
 def _heading_rows(texts: list[str], images: int) -> int:

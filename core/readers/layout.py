@@ -21,14 +21,18 @@ SAMPLE_ROWS = 100
 
 
 def numbered_rows(source: str, text: str, delimiter: str) -> Iterator[tuple[int, Row]]:
-    """Each row that is not empty, with the number of its first line."""
+    """The records that are not empty."""
+    return (record for record in records(source, text, delimiter) if any(map(str.strip, record[1])))
+
+
+def records(source: str, text: str, delimiter: str) -> Iterator[tuple[int, Row]]:
+    """Each row, with the number of its first line."""
     lines = (line + "\n" for line in text_lines(text))
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = 1
     try:
         for row in reader:
-            if any(map(str.strip, row)):
-                yield line, row
+            yield line, row
             line = reader.line_num + 1
     except csv.Error as error:
         problem = f"a quote is out of place or never closed, or a cell is too long ({error})"
@@ -47,7 +51,12 @@ def find_delimiter(text: str) -> str:
 
     opening = text[: 4 * BLOCK_SIZE]
     scores = {delimiter: agreeing_rows(delimiter) for delimiter in DELIMITERS}
-    return max(scores, key=scores.__getitem__) if any(scores.values()) else ","
+    if any(scores.values()):
+        return max(scores, key=scores.__getitem__)
+    # Spaces also stand inside cells, so they separate only columns of numbers.
+    rows = [line.split() for line in islice(text_lines(opening), SAMPLE_ROWS) if line.strip()]
+    spaced = [row for row in rows if len(row) > 2 and 2 * sum(map(is_number, row)) > len(row)]
+    return " " if 2 * len(spaced) > len(rows) else ","
 
 
 def filled_width(row: Row) -> int:

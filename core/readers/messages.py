@@ -1,6 +1,7 @@
 """Wording that every reader shares: where a fault is, and the text that caused it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from ..errors import NnetError
 
@@ -38,6 +39,12 @@ def fault(
     return NnetError(f"{place(source, line, column)}: {problem}")
 
 
-def unusable(source: str, name: str, reason: str) -> NnetError:
-    """The error for a column that a network cannot learn from."""
-    return fault(source, f"{reason}; leave it out with --ignore {quoted(name)}", column=name)
+@contextmanager
+def refusing_damage(source: str, problem: str) -> Iterator[None]:
+    """Whatever a library makes of a damaged file, a panic in Rust included, becomes one line."""
+    try:
+        yield
+    except (NnetError, ImportError, MemoryError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:
+        raise fault(source, problem) from error

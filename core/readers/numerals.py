@@ -4,37 +4,51 @@ import math
 import re
 from contextlib import suppress
 
+CURRENCY = r"[$¢-¥\u20a0-\u20bf]"
+MINUS = "-\u2212\u2013"
+
 
 def _numeral(mark: str, group: str) -> re.Pattern[str]:
-    grouped = rf"[1-9][0-9]{{0,2}}(?:[{group}'\u2019 \xa0\u202f][0-9]{{3}})++"
+    thousands = rf"[1-9][0-9]{{0,2}}(?:[{group}'\u2019 \xa0\u2009\u202f][0-9]{{3}})++"
+    lakhs = rf"[1-9][0-9]?(?:[{group}][0-9]{{2}}(?![0-9]))++[{group}][0-9]{{3}}"
+    grouped = f"{thousands}|{lakhs}" if group == "," else thousands
     return re.compile(
-        r"(?P<sign>[-+\u2212]?)(?:[$€£¥]\s?(?P<late_sign>-?))?"
+        rf"(?P<sign>[{MINUS}+]?)(?:{CURRENCY}\s*+(?P<late_sign>-?))?"
         rf"(?P<whole>{grouped}|[0-9]*+)(?:[{mark}](?P<fraction>[0-9]*+))?"
-        r"(?P<exponent>[eE][-+]?[0-9]++)?\s?(?:(?P<percent>%)|[$€£¥])?"
+        rf"(?P<exponent>[eE][-+]?[0-9]++)?(?P<last_sign>-?)\s?(?:(?P<percent>%)|{CURRENCY})?"
     )
 
 
 NUMERALS = {".": _numeral(".", ","), ",": _numeral(",", ".")}
 NOT_DIGIT = re.compile(r"[^0-9]")
+BRACKETED = re.compile(rf"(?:{CURRENCY}\s*+)?\(([^-+()]++)\)(%|\s?{CURRENCY})?")
+QUANTITY = re.compile(r"([-+]?[0-9][0-9.,]*+)\s?((?:[^\W\d_]|°)(?:[^\W\d_]|[/°.]){0,11}[23]?)")
+"""A number and its unit, such as 12 kg."""
+BOUND = re.compile(r"[<>≤≥]=?\s?(.+)|(.+)\+")
+"""A measurement that was cut off, such as <0.5 or 90+."""
 
 
 def parse_number(text: str, mark: str = ".") -> float | None:
     """The finite number that `text` shows when `mark` is the decimal mark, or None."""
-    match = NUMERALS[mark].fullmatch(text.strip())
+    text = text.strip()
+    if "(" in text and (debt := BRACKETED.fullmatch(text)):
+        text = f"-{debt[1].strip()}{debt[2] or ''}"
+    match = NUMERALS[mark].fullmatch(text)
     if not match or not (match["whole"] or match["fraction"]):
         return None
-    if match["sign"] and match["late_sign"]:
+    sign = match["sign"] + (match["late_sign"] or "") + match["last_sign"]
+    if len(sign) > 1:
         return None
-    sign = "-" if match["late_sign"] or match["sign"] not in ("", "+") else ""
     whole = NOT_DIGIT.sub("", match["whole"])
-    value = float(f"{sign}{whole}.{match['fraction'] or 0}{match['exponent'] or ''}")
+    value = float(f"{whole}.{match['fraction'] or 0}{match['exponent'] or ''}")
     if not math.isfinite(value):
         return None
+    value = value if sign in ("", "+") else -value
     return value / 100 if match["percent"] else value
 
 
 def is_number(text: str) -> bool:
-    return any(parse_number(text, mark) is not None for mark in NUMERALS)
+    return parse_number(text) is not None or parse_number(text, ",") is not None
 
 
 def plain_number(text: str) -> float | None:
@@ -45,5 +59,7 @@ def plain_number(text: str) -> float | None:
     return None
 
 
-def format_number(value: float) -> str:
-    return str(int(value)) if value.is_integer() and abs(value) < 1e16 else repr(value)
+def bound_of(text: str) -> str | None:
+    """The number in a text such as <0.5."""
+    match = BOUND.fullmatch(text.strip())
+    return number if match and is_number(number := match[1] or match[2]) else None

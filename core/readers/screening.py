@@ -1,97 +1,85 @@
-"""What can be read but would mislead a network: identifiers, dates, measurements, stray rows."""
+"""Columns that can be read but are no features: identifiers, counters, free text, constants."""
 
 import re
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import notices
-from ..table import MISSING, Column
-from .messages import counted, fault, listed, place, quoted, unusable
+from ..columns import Column
+from ..dataset import Floats
+from .categories import FEW, rarely_repeats
+from .messages import quoted
 
-MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-DATE = re.compile(
-    r"(?:\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d{4}|\d\d?/\d\d?/\d\d"
-    rf"|\d\d?[- ]{MONTH}[- ]\d{{2,4}}|{MONTH} \d\d?,? \d{{4}}|\d\d?:\d\d(?::\d\d)?)(?:[ T].*)?",
+ID_NAME = re.compile(r"(?i:(?:.*[ _.-])?(?:id|uid|key))|.*[a-z]I[dD]|(?i:id[ _.-].*)")
+SERIAL_NAME = re.compile(
+    r"(?i:(?:.*[ _.-])?(?:no\.?|nr\.?|num|number|index)|row|#|unnamed: \d+)|.*[a-z](?:No|Number)"
+)
+PERSON_NAME = re.compile(
+    r"(?:(?:first|last|full|sur|given|family|customer|patient|user|host)[ _.-]?)?name|e-?mail",
     re.IGNORECASE,
 )
-QUANTITY = re.compile(r"[-+]?\d+(?:[.,]\d+)? ?([^\W\d_]{1,4}|°[CF]?)|\(\d[\d.,]*\)")
-IDENTIFIER_NAME = re.compile(
-    r"(?i:(?:.*[ _.-])?(?:id|no\.?|nr\.?|number|index|key)|row|#|unnamed: \d+)|.*[a-z]I[dD]"
-)
-FEW = 20
-"""Up to this many distinct values are plausible categories, however short the table."""
+YEARS = 1800, 2100
+TELLING_REPEATS = 12
+"""A measurement that should have repeated so often, but never does, is none."""
 
 
-def check_input(source: str, column: Column) -> None:
-    """Refuse an input column of a CSV file that is not a feature."""
-    if column.categories is None:
-        _check_numbers(source, column)
-        return
-    categories = column.categories
-    example = quoted(categories[0])
-    if 2 * sum(bool(DATE.fullmatch(category)) for category in categories) > len(categories):
-        raise unusable(source, column.name, f"it holds dates or times, such as {example}")
-    if len(categories) > 5 and all(map(QUANTITY.fullmatch, categories)):
-        notices.warning(
-            f"{place(source, column=column.name)}: values such as {example} are read as "
-            "categories; remove the unit if they are measurements"
+class Finding(NamedTuple):
+    """Why a column is no feature. Outside a study, only a `certain` finding stops the work."""
+
+    kind: str
+    reason: str
+    certain: bool
+
+
+def screen(column: Column, trust_numbers: bool = False) -> Finding | None:
+    missing = column.missing
+    present = column.values[~missing]
+    if not len(present):
+        return Finding("constant", "it is empty", False)
+    if not missing.any() and present.min() == present.max():
+        return Finding("constant", f"it is always {quoted(column.show(present[0]))}", False)
+    if column.kind == "category":
+        return _screen_categories(column)
+    whole = len(present) >= FEW / 2 and (present == present.round()).all()
+    if column.kind == "number" and whole and not trust_numbers:
+        with np.errstate(over="ignore"):
+            return _screen_whole_numbers(column.name, present)
+    return None
+
+
+def _screen_categories(column: Column) -> Finding | None:
+    counts = column.counts
+    used = np.flatnonzero(counts)
+    certain = rarely_repeats(counts)
+    named_so = len(used) > max(FEW, counts.sum() / 10) and PERSON_NAME.fullmatch(column.name)
+    if not (certain or named_so):
+        return None
+    sample = [column.show(code) for code in used[:: 1 + len(used) // FEW]]
+    wordy = 2 * sum(" " in text for text in sample) > len(sample) or not certain
+    kind, what = ("text", "names or free text") if wordy else ("identifier", "an identifier")
+    reason = f"{len(used):,} different values, such as {quoted(sample[0])}, suggest {what}"
+    return Finding(kind, reason, certain and not column.spelling.declared)
+
+
+def _screen_whole_numbers(name: str, values: Floats) -> Finding | None:
+    levels = np.unique(values)
+    distinct, steps = len(levels) == len(values), np.diff(values)
+    named_so = ID_NAME.fullmatch(name) or (distinct and SERIAL_NAME.fullmatch(name))
+    are_years = YEARS[0] <= levels[0] and levels[-1] <= YEARS[1]
+    if distinct and (steps == steps[0]).all() and (named_so or not are_years):
+        from_start = name == "column1" and steps[0] == 1 and values[0] in (0, 1)
+        return Finding(
+            "counter", "it counts the rows, like an identifier", bool(named_so or from_start)
         )
-    if _rarely_repeats(column):
-        reason = f"{len(categories):,} different values, such as {example}, suggest"
-        raise unusable(source, column.name, f"{reason} an identifier or free text")
-
-
-def _rarely_repeats(column: Column) -> bool:
-    distinct, rows = len(column.categories or ()), int((column.values != MISSING).sum())
-    return distinct == rows >= FEW / 2 or distinct > max(FEW, rows / 2)
-
-
-def _check_numbers(source: str, column: Column) -> None:
-    values = column.values
-    if len(values) < FEW / 2 or (values != values.round()).any():
-        return
-    counts_rows = values[0] in (0, 1) and (values == values[0] + np.arange(len(values))).all()
-    named_so = IDENTIFIER_NAME.fullmatch(column.name) and len(np.unique(values)) == len(values)
-    if named_so or (counts_rows and column.name == "column1"):
-        raise unusable(source, column.name, "it looks like an identifier, with a number per row")
-    if counts_rows:
-        notices.warning(
-            f"{place(source, column=column.name)}: it counts the rows; if it is an identifier, "
-            f"leave it out with --ignore {quoted(column.name)}"
+    if distinct and not (named_so or are_years) and _expected_repeats(levels) >= TELLING_REPEATS:
+        return Finding("identifier", "it looks like an identifier, since no number recurs", False)
+    if named_so and (distinct or len(levels) > max(FEW, len(values) / 2)):
+        return Finding(
+            "identifier", "it looks like an identifier, by its name and values", distinct
         )
+    return None
 
 
-def mention_lone_classes(source: str, column: Column) -> None:
-    """A class with a single row is often a typo, a second header or a line that was cut off."""
-    counts = np.bincount(column.values[column.values != MISSING])
-    lone = [name for name, count in zip(column.categories or (), counts, strict=True) if count == 1]
-    if lone and counts.sum() >= FEW / 2:
-        where = place(source, column=column.name)
-        notices.warning(f"{where}: a class with only one row may be a typo: {listed(lone)}")
-
-
-def mention_blank_rows(source: str, columns: Sequence[Column]) -> None:
-    """Such a test row still gets a prediction, but may be a row of units or a separator."""
-    blank = np.ones(len(columns[0].values), bool)
-    for column in columns:
-        blank &= np.isnan(column.values) if column.categories is None else column.values == MISSING
-    if blank.any():
-        rows, first = counted(int(blank.sum()), "row"), blank.argmax() + 1
-        notices.warning(f"{source}: every input is missing in {rows}, first in row {first}")
-
-
-def check_target(source: str, column: Column) -> None:
-    """Refuse a class column that holds a measurement, or a different word in most rows."""
-    if column.categories is None:
-        present = column.values[~np.isnan(column.values)]
-        levels = np.unique(present)
-        distinct, rows = len(levels), len(present)
-        fractional = distinct > 2 and (levels != levels.round()).any()
-        suspect = fractional or distinct > min(max(FEW, rows**0.5), max(5, rows / 2))
-        kind = "a measurement"
-    else:
-        distinct, suspect, kind = len(column.categories), _rarely_repeats(column), "an identifier"
-    if suspect:
-        problem = f"with {distinct:,} different values this looks like {kind}, not a class"
-        raise fault(source, f"{problem}; name the class with --target", column=column.name)
+def _expected_repeats(levels: Floats) -> float:
+    """Of random whole numbers whose median gap is g, about one in 3 g repeats another."""
+    return float(len(levels) / (3 * np.median(np.diff(levels))))

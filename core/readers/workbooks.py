@@ -1,0 +1,66 @@
+"""A sheet of an Excel or OpenDocument workbook, whose cells then follow the rules of CSV."""
+
+import io
+import zipfile
+from collections.abc import Collection
+from typing import Any
+
+from .. import limits
+from ..errors import notices, option
+from .categories import find_each
+from .cells import cell_text
+from .delimited import read_rows
+from .messages import fault, listed, quoted, refusing_damage
+from .sheet import Sheet
+
+ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+MARKUP_PER_BYTE = 4
+"""A workbook's XML may be this many times as long as the longest CSV file."""
+DAMAGE = "this is no workbook, or it is damaged or locked; if it is a zip archive, unzip it"
+
+
+def is_workbook(start: bytes) -> bool:
+    return start.startswith((ZIP, OLD_EXCEL))
+
+
+def read_workbook(
+    source: str, content: bytes, name: str | None, expected: Collection[str]
+) -> Sheet:
+    from python_calamine import CalamineWorkbook
+
+    with refusing_damage(source, DAMAGE):
+        if content.startswith(ZIP):
+            _check_unpacked_size(source, content)
+        sheet = _choose(source, CalamineWorkbook.from_filelike(io.BytesIO(content)), name, expected)
+        limits.check_size(source, sheet.total_height, sheet.total_width)
+        cells = sheet.to_python(skip_empty_area=False)
+    rows = ((line, list(map(cell_text, row))) for line, row in enumerate(cells, 1))
+    return read_rows(source, rows, expected)
+
+
+def _check_unpacked_size(source: str, content: bytes) -> None:
+    limit = MARKUP_PER_BYTE * limits.MAX_TABLE_BYTES
+    if sum(each.file_size for each in zipfile.ZipFile(io.BytesIO(content)).infolist()) > limit:
+        raise fault(source, f"unpacked, the workbook exceeds the limit of {limit:,} bytes")
+
+
+def _choose(source: str, workbook: Any, name: str | None, expected: Collection[str]) -> Any:
+    """The named sheet, or else the first that is visible and not empty."""
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum
+
+    sheets = [each for each in workbook.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+    names = [each.name for each in sheets]
+    # The name may be meant for the training file, and a test file of one sheet needs none.
+    if name is not None and not (expected and len(names) == 1):
+        for among in names, [str(index + 1) for index in range(len(names))]:
+            if (index := find_each([name], among)[0]) is not None:
+                return workbook.get_sheet_by_name(names[index])
+        raise fault(source, f"{option('sheet', name)} is not among the sheets {listed(names)}")
+    visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
+    for place, each in enumerate(visible, 1):
+        if (sheet := workbook.get_sheet_by_name(each)).height:
+            if others := visible[place:]:
+                choice = f"{option('sheet')} chooses another: {listed(others)}"
+                notices.warning(f"{source}: read the sheet {quoted(each)}; {choice}")
+            return sheet
+    raise fault(source, "the workbook is empty")
