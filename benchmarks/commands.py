@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from nnet.core.files import cache_folder
-from nnet.core.kernels.loader import load_kernel
+from nnet.core.kernels.toolchain.loader import load_kernel
 from nnet.core.readers import read_images
 from nnet.core.recipe import Recipe
 from nnet.experiments.hw5.data import data_files

@@ -11,7 +11,6 @@ from nnet.core.encoding import Encoder
 from nnet.core.readers import read_images, read_table, read_test_table
 from nnet.data import FOLDER
 from nnet.experiments.hw5.data import data_files
-from nnet.experiments.splits import encode
 
 FASHION = Path("/usr/share/datasets/fashion-mnist")
 MNIST = FOLDER / "mnist"
@@ -22,7 +21,9 @@ Pair = tuple[Dataset, Dataset]
 def heart() -> Pair:
     table = read_table(HEART[0])
     encoder = Encoder.fit(table)
-    return encode(encoder, table), encode(encoder, read_test_table(HEART[1], table.schema))
+    train, test = map(encoder.encode, (table, read_test_table(HEART[1], table.schema)))
+    train, test = (replace(one, inputs=one.inputs.astype(np.float32)) for one in (train, test))
+    return train, test
 
 
 @cache

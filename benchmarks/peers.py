@@ -16,6 +16,7 @@ from sklearn.neural_network import MLPClassifier
 
 from nnet.core.architecture import design
 from nnet.core.dataset import Dataset, Floats
+from nnet.core.kernels.optimisers import EPSILON, MEAN_MEMORY, SQUARE_MEMORY
 from nnet.core.network import Network
 from nnet.core.recipe import Recipe
 
@@ -25,7 +26,7 @@ Peer = Callable[[Recipe, Dataset, Network], Job]
 
 
 def starting_network(recipe: Recipe, data: Dataset) -> Network:
-    architecture = design(recipe, data.inputs.shape[1], len(data.classes))
+    architecture = design(recipe, data)
     return Network.random(architecture, recipe.init, np.float32, np.random.RandomState(recipe.seed))
 
 
@@ -38,6 +39,32 @@ def _batches(recipe: Recipe, rows: int) -> Any:
 
 def _classes(logits: Any) -> Any:
     return logits[:, 0] > 0 if logits.shape[1] == 1 else logits.argmax(axis=1)
+
+
+def _jax_optimiser(recipe: Recipe) -> tuple[Callable[..., Any], Callable[..., Any]]:
+    """What it remembers at the start, and its step from (layers, memory, slopes)."""
+    each, rate = jax.tree.map, recipe.rate
+
+    def sgd(layers: Any, memory: Any, slopes: Any) -> Any:
+        return each(lambda weights, slope: weights - rate * slope, layers, slopes), memory
+
+    def zeros(layers: Any) -> Any:
+        return each(jax.numpy.zeros_like, layers), each(jax.numpy.zeros_like, layers), 1.0, 1.0
+
+    def adamw(layers: Any, memory: Any, slopes: Any) -> Any:
+        means, squares, mean_bias, square_bias = memory
+        means = each(lambda old, new: old + (1 - MEAN_MEMORY) * (new - old), means, slopes)
+        squares = each(lambda old, new: old + (1 - SQUARE_MEMORY) * (new**2 - old), squares, slopes)
+        mean_bias, square_bias = mean_bias * MEAN_MEMORY, square_bias * SQUARE_MEMORY
+        size, scale = rate / (1 - mean_bias), 1 / (1 - square_bias)
+
+        def moved(weights: Any, mean: Any, square: Any) -> Any:
+            kept = 1 - rate * recipe.weight_decay * (weights.ndim == 2)
+            return kept * weights - size * mean / (jax.numpy.sqrt(scale * square) + EPSILON)
+
+        return each(moved, layers, means, squares), (means, squares, mean_bias, square_bias)
+
+    return (zeros, adamw) if recipe.optimiser == "adamw" else (lambda layers: None, sgd)
 
 
 def jax_scan(recipe: Recipe, data: Dataset, start: Network) -> Job:
@@ -56,12 +83,13 @@ def jax_scan(recipe: Recipe, data: Dataset, start: Network) -> Job:
         targets = jax.nn.one_hot(labels, logits.shape[1])
         return -(jax.nn.log_softmax(logits) * targets).sum(axis=1).mean()
 
-    def fit(layers: Any, inputs: Any, labels: Any, batches: Any) -> Any:
-        def step(layers: Any, rows: Any) -> Any:
-            slopes = jax.grad(loss)(layers, inputs[rows], labels[rows])
-            return jax.tree.map(lambda w, slope: w - recipe.rate * slope, layers, slopes), None
+    start_memory, descend = _jax_optimiser(recipe)
 
-        return jax.lax.scan(step, layers, batches)[0]
+    def fit(layers: Any, inputs: Any, labels: Any, batches: Any) -> Any:
+        def step(state: Any, rows: Any) -> Any:
+            return descend(*state, jax.grad(loss)(state[0], inputs[rows], labels[rows])), None
+
+        return jax.lax.scan(step, (layers, start_memory(layers)), batches)[0][0]
 
     layers = [(matrix[:-1], matrix[-1]) for matrix in start.weights]
     arguments = jax.device_put((layers, data.inputs, data.labels, _batches(recipe, len(data))))

@@ -65,6 +65,22 @@ ONE_CORE = (
     _case("Standardised MNIST", standardised_mnist, (1024, 1024), 256, 1, rate=0.1),
     CONVOLUTION,
 )
+ADAMW = {"optimiser": "adamw", "rate": 0.003, "weight_decay": 0.1, "epochs": 10}
+SMALL_NETWORKS = tuple(
+    _case(
+        f"AdamW, {rows:,} x {columns} table, 10 epochs, {activation}",
+        partial(dense_table, rows, columns, 2),
+        *(hidden, batch, 2),
+        activation=activation,
+        **ADAMW,
+    )
+    for rows, columns, hidden, activation, batch in (
+        (1_000, 8, (64, 64), "relu", 32),
+        (10_000, 8, (64, 64), "relu", 128),
+        (10_000, 20, (128, 128), "relu", 128),
+        (10_000, 12, (128, 128, 128), "silu", 128),
+    )
+)
 TWO_CORES = (
     _case("MNIST", mnist, (1024, 1024), 256, 1, activation="relu"),
     _case("Fashion-MNIST", fashion, 512, 128, 1),
@@ -75,6 +91,11 @@ TWO_CORES = (
 def one_core() -> Iterator[Row]:
     yield from _compare_all(ONE_CORE)
     yield _distortions(CONVOLUTION)
+
+
+def small_networks() -> Iterator[Row]:
+    """The load of a table's study."""
+    yield from _compare_all(SMALL_NETWORKS)
 
 
 def two_cores() -> Iterator[Row]:
@@ -116,6 +137,8 @@ def _keep(classifiers: dict[str, peers.Classifier], name: str, job: peers.Job) -
 
 
 def _finalists(recipe: Recipe, data: Dataset, start: Network) -> list[tuple[str, peers.Peer]]:
+    if recipe.optimiser == "adamw":
+        return [("JAX", peers.jax_scan)]
     field = peers.CONVOLUTIONAL if recipe.conv else peers.DENSE
     sample = data.take(slice(max(HEAT_STEPS * recipe.batch_size, 2000)))
     heats = {}

@@ -31,14 +31,15 @@ class Repeats:
         """The runs that did not fail, by their place."""
         return {place: run for place, run in enumerate(self.runs) if not run.failure}
 
-    def errors(self, name: str, epoch: float = np.inf) -> Floats:
+    def errors(self, name: str, epoch: int | None = None) -> Floats:
         """Each run's error on a scored set, at a checkpoint or at its end; NaN if it failed.
 
         A run that stopped before `epoch` keeps its last error.
         """
         errors = np.full(len(self.runs), np.nan)
         for place, run in self.finished.items():
-            errors[place] = run.errors[name][np.searchsorted(run.checkpoints[:-1], epoch)]
+            when = run.chosen if epoch is None else np.searchsorted(run.checkpoints[:-1], epoch)
+            errors[place] = run.errors[name][when]
         return errors
 
 
