@@ -10,7 +10,7 @@ from .plan import Plan
 
 @dataclass(frozen=True)
 class Division:
-    """`kind` is rows, groups, runs, copies or time, and `columns` are those that decided it.
+    """`kind` is rows, groups, runs, copies, near copies or time, and `columns` are those that decided it.
 
     `groups` counts the groups in the table, if there are any. `text` is one sentence.
     """
@@ -51,6 +51,8 @@ _DATES = ("ymd", "dmy", "mdy")
 
 
 def _together(found: Dependence, count: int) -> str:
+    if found.kind == "near copies":
+        return f"rows that are all but copies of one another ({count:,} groups)"
     if found.kind == "copies":
         assert found.groups is not None
         return f"each row and its copies ({len(found.groups) - count:,} rows repeat another)"
@@ -61,7 +63,7 @@ def _together(found: Dependence, count: int) -> str:
 
 
 def _applies(found: Dependence) -> str:
-    if found.kind == "copies":
+    if found.kind in ("copies", "near copies"):
         return "the figures apply to new rows, not to repeats"
     if found.kind == "runs":
         period = " within the same period" if found.clock else ""

@@ -7,8 +7,9 @@ import numpy as np
 from ...core.dataset import Floats, Integers
 from ...core.splitting import numbered
 from ...core.table import Column, Table
+from .clumps import find_clumps
 from .copies import find_copies
-from .likeness import Profile, target_of
+from .likeness import Profile, components, target_of
 from .names import tells_time
 from .runs import find_runs
 from .units import Units, find_units
@@ -19,7 +20,7 @@ LARGEST_GROUP = 0.4
 
 @dataclass(frozen=True, eq=False)
 class Dependence:
-    """`kind` is rows (there is none), groups, runs or copies.
+    """`kind` is rows (there is none), groups, runs, copies or near copies.
 
     `units` are the columns that name the groups or parts of them, the deciding one first. `times`
     orders the rows of a series that drifts, which only a test on its end can judge; `clock` names
@@ -49,25 +50,27 @@ def find_dependence(
     # Copies side by side would pass for runs, and would hide the runs that there are.
     kinds = np.arange(len(table)) if copies is None else copies
     firsts = np.sort(np.unique(kinds, return_index=True)[1])
-    if series := _find_series(table, profile, firsts, time, random):
-        places = np.argsort(kinds[firsts])[kinds]
-        assert series.groups is not None
+    distinct, places = replace(profile, values=profile.values[firsts]), np.argsort(kinds[firsts])[kinds]
+    series = _find_series(table, distinct, firsts, time, random)
+    if series.groups is not None:
         times = None if series.times is None else series.times[places]
         return replace(series, groups=series.groups[places], times=times)
+    if (clumps := find_clumps(distinct, len(table.schema.classes), random)) is not None:
+        return Dependence("near copies", clumps[places])
     return Dependence() if copies is None else Dependence("copies", copies)
 
 
 def _find_series(
     table: Table, profile: Profile, rows: Integers, time: str | None, random: np.random.Generator
-) -> Dependence | None:
-    """Runs among `rows`, in the order of a clock, or else of the file."""
+) -> Dependence:
+    """Runs among `rows`, which `profile` describes, in the order of a clock, or else of the file."""
     clock = table.find(time) if time else _clock(table)
     orders = [np.arange(len(rows))]
     if clock:
         orders.insert(0, np.argsort(clock.values[rows], kind="stable"))
     for order in orders:
         by_clock = clock if order is orders[0] else None
-        ordered = replace(profile, values=profile.values[rows[order]])
+        ordered = replace(profile, values=profile.values[order])
         target = target_of(table).take(rows[order])
         shuffled = not time and np.median(np.abs(np.diff(order))) > len(rows) / 10
         if runs := find_runs(ordered, target, bool(by_clock), bool(shuffled), random):
@@ -75,7 +78,7 @@ def _find_series(
             if runs.drifts and (by_clock or table.is_regression):
                 times = by_clock.values[rows] if by_clock else rows.astype(float)
             return Dependence("runs", groups, (), times, by_clock and by_clock.name)
-    return None
+    return Dependence()
 
 
 def _clock(table: Table) -> Column | None:
@@ -99,9 +102,6 @@ def _joined(groups: Integers, others: Integers | None) -> Integers:
     """Groups that also keep `others` whole."""
     if others is None:
         return groups
-    from scipy.sparse import coo_array, csgraph
-
-    size = 2 * len(groups)
-    links = coo_array((np.ones(len(groups)), (groups, others + len(groups))), (size, size))
-    joined = numbered(csgraph.connected_components(links, directed=False)[1][groups])
+    count = len(groups)
+    joined = numbered(components(groups, count + others, 2 * count)[groups])
     return joined if np.bincount(joined).max() <= LARGEST_GROUP * len(groups) else groups

@@ -14,9 +14,10 @@ from numpy.typing import NDArray
 from ...core.dataset import Floats, Integers
 from ...core.splitting import numbered
 from ...core.table import Column, Table
-from .likeness import SURE, target_of
+from .likeness import SURE, some, target_of
 
-CUTS = 12
+CUTS = 8
+MOST_CELLS = 1_000_000
 EXCESS = 3
 """Copies must be this many times as common as chance would make them."""
 
@@ -72,20 +73,30 @@ def _matching(hashes: Hashes, counts: Integers) -> Floats:
 
 
 def _parts(columns: Sequence[Column], random: np.random.Generator) -> Iterator[Hashes]:
-    """Single columns, and larger sets, since some columns only ever change together."""
+    """Single columns, and the sets in which rows differ from their nearest, as dummies do."""
     for place in random.permutation(len(columns))[:CUTS]:
         yield _hashes(columns, [place])
-    for size in np.geomspace(2, min(max(2, len(columns) // 2), 100), CUTS).astype(int):
-        if size < len(columns):
-            yield _hashes(columns, random.permutation(len(columns))[:size].tolist())
+    rows = some(np.arange(len(columns[0].values)), random, max(100, MOST_CELLS // len(columns)))
+    cells = np.column_stack([_bits(column.take(rows)) for column in columns])
+    for row in some(np.arange(len(rows)), random, CUTS):
+        differs = np.delete(cells != cells[row], row, axis=0)
+        counts = differs.sum(axis=1)
+        nearest = differs[counts == counts.min()]
+        for part in nearest[0], nearest.any(axis=0):
+            if 1 < part.sum() <= min(len(columns) * 0.8, 100):
+                yield _hashes(columns, np.flatnonzero(part).tolist())
+
+
+def _bits(column: Column) -> Hashes:
+    """One missing value equals another, and so do the two zeros."""
+    return np.where(column.missing, np.inf, column.values + 0.0).view(np.uint64)
 
 
 def _hashes(columns: Sequence[Column], places: Sequence[int] | None = None) -> Hashes:
     """A sum over the columns, so that the hash of the rest is the whole's less a part's."""
     total = np.zeros(len(columns[0].values), np.uint64)
     for place in range(len(columns)) if places is None else places:
-        values = np.where(columns[place].missing, np.inf, columns[place].values + 0.0)
-        bits = values.view(np.uint64) + np.uint64(int(place) * 0x9E3779B97F4A7C15 % 2**64)
+        bits = _bits(columns[place]) + np.uint64(int(place) * 0x9E3779B97F4A7C15 % 2**64)
         for multiplier in 0xBF58476D1CE4E5B9, 0x94D049BB133111EB:  # SplitMix64's mixing.
             bits = (bits ^ bits >> np.uint64(30)) * np.uint64(multiplier)
         total += bits ^ bits >> np.uint64(31)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ...core.dataset import Floats, Integers
 from ...core.table import Column, Table
+from ...core.tasks import Regression
 
 MOST_COLUMNS = 200
 MOST_PAIRS = 2_000
@@ -99,3 +100,16 @@ def matches(levels: Integers | Floats, random: np.random.Generator) -> Integers:
 
 def some(rows: Integers, random: np.random.Generator, most: int = MOST_PAIRS) -> Integers:
     return rows if len(rows) <= most else random.choice(rows, most, replace=False)
+
+
+def levels_of(target: Column) -> Integers:
+    """The classes, or bands of a measurement."""
+    return target.values if target.categories else Regression().strata(target.values)
+
+
+def components(first: Integers, second: Integers, count: int) -> Integers:
+    """Group numbers for `count` things, of which each in `first` is linked to one in `second`."""
+    from scipy.sparse import coo_array, csgraph
+
+    links = coo_array((np.ones(len(first)), (first, second)), (count, count))
+    return np.asarray(csgraph.connected_components(links, directed=False)[1], int)

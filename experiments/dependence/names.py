@@ -5,18 +5,19 @@ from enum import Enum, auto
 
 from ...core.table import Column
 
-BEINGS = """patient pat pt subject subj participant person individual respondent volunteer customer
-cust client user member student pupil employee worker speaker writer author driver player athlete
-donor child mother twin household family animal mouse rat cow dog bird fish specimen"""
-THINGS = """id uid uuid guid pid sid mrn account session device machine engine unit sensor vehicle
-batch lot trial recording run experiment case sample order group cluster subjid usubjid"""
+BEINGS = """patient subject subj participant respondent volunteer customer cust client user student
+pupil speaker writer donor animal mouse rat usubjid"""
+THINGS = """id uid uuid guid pid sid mrn pat pt person individual member employee worker author
+driver player athlete cow specimen account session device machine engine unit sensor vehicle batch
+lot trial recording run experiment case sample order group cluster"""
 PLACES = """store shop branch outlet site station hospital clinic centre center school classroom
-firm company farm plot village doctor physician teacher team seller vendor supplier"""
+firm company farm plot village doctor physician teacher team seller vendor supplier household family
+mother child"""
 GOODS = "product item sku article model brand"
-KINDS = """zip zipcode postcode postal postalcode plz category cat type kind class status level grade
-diagnosis diag icd drg occupation job industry sector region area district
-neighborhood neighbourhood city town county state department dept channel source reason
-origin dest destination location make year month week day hour age"""
+KINDS = """zip zipcode postcode postal postalcode plz category cat type kind class status level
+grade diagnosis diag icd drg occupation job industry sector region area district neighborhood
+neighbourhood city town county state department dept channel source reason origin dest destination
+location make year month week day hour age"""
 LABELS = "id ids uid uuid guid identifier key no nr num nbr number name code ref index idx"
 TIMES = "time timestamp datetime date day week month year quarter period epoch t step seconds"
 
@@ -26,6 +27,7 @@ class Hint(Enum):
     """A person or an animal. A model is nearly always meant for new ones."""
     THING = auto()
     PLACE = auto()
+    """A unit if there are many small ones, and a category if there are a few large ones."""
     GOODS = auto()
     KIND = auto()
     """A category that new cases will share, however many values it has."""

@@ -12,12 +12,12 @@ import numpy as np
 from ...core.dataset import Floats, Integers
 from ...core.splitting import numbered
 from ...core.table import Column
-from .likeness import SURE, Likeness, Mask, Profile, likeness, matches, some
+from .likeness import SURE, Likeness, Mask, Profile, levels_of, likeness, matches, some
 
 FEWEST_ROWS = 40
 STRETCHES = 20
 """A series is cut into no fewer than this, and "some way further on" is one of them."""
-FAR_MORE_ALIKE = 0.45
+FAR_MORE_ALIKE = 0.4
 """A lead, as `Likeness` defines it."""
 LONGEST_STEP = 24
 """Where several sensors take turns, a row's true neighbour is this many rows on at most."""
@@ -43,8 +43,9 @@ def find_runs(
     if count < FEWEST_ROWS:
         return None
     keys, blocks = _sort_keys(profile)
-    levels = numbered(labels.values)
-    strangers = matches(blocks * count + levels, random)
+    strangers = matches(blocks * count + levels_of(labels), random)
+    if not labels.categories:  # Rows with the very same measurement may be of one run.
+        strangers = np.where(labels.values[strangers] == labels.values, np.arange(count), strangers)
     stretch = max(count // STRETCHES, FEWEST_ROWS // 4)
     rows = some(np.arange(count - stretch), random)
     anyone = random.integers(count, size=len(rows))
@@ -52,6 +53,10 @@ def find_runs(
 
     for step in range(1, min(LONGEST_STEP, stretch // 4) + 1):
         if not _closer(target, rows, rows + step, anyone, 0.5 if shuffled else 0.9):
+            continue
+        # A mere trend makes neighbours' targets alike too, but no more than those further on.
+        further = _closer(target, rows, rows + step, rows + stretch, 0.9)
+        if not (further or _closer(target, rows, rows + step, anyone, 0.2)):
             continue
         found = _least_likeness(inputs, rows, step, [rows + stretch, strangers[rows + step]])
         if found.lead >= FAR_MORE_ALIKE and found.count >= min(2, len(inputs.names)):
@@ -72,11 +77,11 @@ def find_runs(
 
 def _least_likeness(inputs: Profile, rows: Integers, step: int, rivals: list[Integers]) -> Likeness:
     near = inputs.gaps(rows, rows + step)
-    # In a smooth series the row with the likest target is often a neighbour, and no stranger.
     aparts = [np.abs(rival - rows) > step for rival in rivals]
     found = [
         likeness(near[apart], inputs.gaps(rows[apart], rival[apart]))
         for rival, apart in zip(rivals, aparts, strict=True)
+        if apart.mean() > 0.1
     ]
     return min(found, key=lambda one: one.lead)
 
@@ -129,8 +134,11 @@ def _jumps(alike: Profile, usual: float) -> Mask | None:
     cuts = np.argsort(-jumps, kind="stable")[: np.sum(jumps > limit)]
     # The rows just outside a jump played no part in choosing it. Noise would leave them alike.
     inside = jumps[jumps <= limit].mean()
+    if inside > usual / 2:
+        return None
     across = (_distances(alike, (cuts - 1).clip(0, count - 4), 3) - inside) / (usual - inside)
     sure = 1 + np.cumsum(across - 0.5).argmax()
+    sure -= sure // 8  # A false cut leaks, and a missed one only joins two runs.
     starts = np.isin(np.arange(count) - 1, cuts[:sure])
     if sure < STRETCHES / 2 - 1 or np.bincount(np.cumsum(starts)).max() > count / 5:
         return None

@@ -13,7 +13,7 @@ import numpy as np
 from ...core.dataset import Integers
 from ...core.splitting import numbered
 from ...core.table import Column, Table
-from .likeness import Likeness, Profile, likeness, matches, some, target_of
+from .likeness import Likeness, Profile, levels_of, likeness, matches, some, target_of
 from .names import Hint, hint, is_labelled
 
 FEWEST_BEINGS = 5
@@ -49,7 +49,7 @@ def unit_numbers(column: Column, cut: slice | None = None) -> Integers:
 def find_units(table: Table, profile: Profile, random: np.random.Generator) -> list[Units]:
     """Every column that names units, the most convincing and then the coarsest first."""
     found = []
-    strangers = matches(target_of(table).values, random)
+    strangers = matches(levels_of(target_of(table)), random)
     for column, is_input in _candidates(table):
         for cut in _cuts(column):
             groups = unit_numbers(column, cut)
@@ -125,7 +125,7 @@ class _Evidence:
             return True
         if named is Hint.GOODS:
             return self.count >= 5 * MANY and size <= SMALL / 3 and self._alike(TOLD_APART, 2)
-        if named is Hint.NOTHING and not (is_text and self._is_serial()):
+        if named is Hint.NOTHING and not (is_text and self._is_serial() and self._is_even()):
             if not many or self.recurring < 0.5 or not self._is_even():
                 return False
             return self._alike(TOLD_APART, 3) if is_input else self._alike(SOMEWHAT_ALIKE, 1)
@@ -143,7 +143,7 @@ class _Evidence:
     def _is_even(self) -> bool:
         """A study gives its subjects about as many rows each. Categories have a long tail."""
         sizes = np.bincount(self.groups)
-        return bool(sizes.std() <= 0.75 * sizes.mean() and sizes.max() <= len(self.groups) / 10)
+        return bool(sizes.std() <= 0.75 * sizes.mean())
 
     def _is_serial(self) -> bool:
         """Whether the values are numbered off, as P001 to P150 are, with few gaps."""
