@@ -50,7 +50,10 @@ def find_dependence(
     # Copies side by side would pass for runs, and would hide the runs that there are.
     kinds = np.arange(len(table)) if copies is None else copies
     firsts = np.sort(np.unique(kinds, return_index=True)[1])
-    distinct, places = replace(profile, values=profile.values[firsts]), np.argsort(kinds[firsts])[kinds]
+    distinct, places = (
+        replace(profile, values=profile.values[firsts]),
+        np.argsort(kinds[firsts])[kinds],
+    )
     series = _find_series(table, distinct, firsts, time, random)
     if series.groups is not None:
         times = None if series.times is None else series.times[places]

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.dataset import Floats, Integers
-from ...core.splitting import numbered
 from ...core.table import Column
 from .likeness import SURE, Likeness, Mask, Profile, levels_of, likeness, matches, some
 
@@ -134,7 +133,7 @@ def _jumps(alike: Profile, usual: float) -> Mask | None:
     cuts = np.argsort(-jumps, kind="stable")[: np.sum(jumps > limit)]
     # The rows just outside a jump played no part in choosing it. Noise would leave them alike.
     inside = jumps[jumps <= limit].mean()
-    if inside > usual / 2:
+    if inside > 0.4 * usual:
         return None
     across = (_distances(alike, (cuts - 1).clip(0, count - 4), 3) - inside) / (usual - inside)
     sure = 1 + np.cumsum(across - 0.5).argmax()

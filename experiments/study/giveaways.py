@@ -14,7 +14,7 @@ from ...core.dataset import Floats, Integers
 from ...core.splitting import hold_out, numbered, sample
 from ...core.table import Column, Table
 from ..dependence.likeness import ranks, target_of
-from ..splits import strata_of
+from ..rows import strata_of
 
 FEWEST_ROWS, MOST_ROWS = 30, 4_000
 MOST_COLUMNS, MOST_COMBINED = 6, 4
