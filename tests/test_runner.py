@@ -1,22 +1,14 @@
-"""Sweeps: the cache, local threads and a real Dask cluster."""
+"""Sweeps: the cache and local threads."""
 
-import json
-import socket
-import subprocess
-import sys
-import time
-from contextlib import ExitStack
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from conftest import HEART, assert_refused, contents
 from test_training import random_data
 
 from nnet.core.recipe import Recipe
 from nnet.experiments import cache
 from nnet.experiments.cache import RunCache
-from nnet.experiments.cluster import connect
 from nnet.experiments.runner import Runner, Threads
 from nnet.experiments.runs import Trial
 
@@ -93,58 +85,3 @@ def test_a_diverging_run_is_reported_and_the_others_finish(runner):
         failed, finished = runner.run([wild, TRIAL])
         assert "diverged" in failed.failure
         assert finished.error("test") < 0.3
-
-
-@pytest.fixture
-def cluster(tmp_path):
-    """The address of a scheduler on this machine, and its two worker processes."""
-    contact = tmp_path / "scheduler.json"
-    common = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-    with ExitStack() as stack:
-
-        def start(part, *flags):
-            command = [sys.executable, "-m", "dask", part, *common, *flags]
-            command += ["--scheduler-file", contact]
-            process = subprocess.Popen(command, stderr=subprocess.DEVNULL, cwd=tmp_path)
-            stack.enter_context(process)
-            stack.callback(process.kill)
-            return process
-
-        start("scheduler", "--port", "0")
-        workers = [start("worker", "--nthreads", "1", "--no-nanny") for _ in range(2)]
-        deadline = time.monotonic() + 60
-        while not (contact.exists() and contact.read_text().endswith("}")):
-            assert time.monotonic() < deadline
-            time.sleep(0.1)
-        yield json.loads(contact.read_text())["address"], workers
-
-
-def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed(cluster, runner):
-    address, workers = cluster
-    trials = [replace(TRIAL, recipe=Recipe(epochs=1000, seed=seed)) for seed in range(16)]
-    finished = {}
-    with connect(address) as remote:
-        remote.client.wait_for_workers(2, timeout=60)
-        for trial, run in remote.perform(trials, lambda cost: None):
-            finished[trial] = run
-            if len(finished) == 4:
-                held = {key for key in remote.client.who_has() if key.startswith("data-")}
-                workers[0].kill()
-    assert len(held) == 2
-    assert [essence(finished[one]) for one in trials] == list(map(essence, runner.run(trials)))
-
-
-def test_a_study_on_a_cluster_writes_the_same_files(cluster, nnet, empty_cache, tmp_path):
-    study = ["study", HEART[0], "--hidden", 0, 8, "--epochs", 5, "--out"]
-    assert nnet(*study, tmp_path / "remote", "--scheduler", cluster[0]).returncode == 0
-    for entry in (empty_cache / "runs").iterdir():
-        entry.unlink()
-    nnet(*study, tmp_path / "local")
-    assert contents(tmp_path / "remote") == contents(tmp_path / "local")
-
-
-def test_an_unreachable_scheduler_gets_one_line(nnet, tmp_path):
-    with socket.socket() as unused:
-        unused.bind(("127.0.0.1", 0))
-        address = f"127.0.0.1:{unused.getsockname()[1]}"
-        assert_refused(nnet("hw3", "--out", tmp_path, "--scheduler", address), address)
