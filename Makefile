@@ -1,7 +1,7 @@
 # nnet itself decides what is stale, so the reports are phony targets and cost little to ask for.
 #
 #   make hw3.pdf [DATA=DIR]      make hw5.pdf [DIGITS=DIR]      make figures
-#   make submission NETID=abc [HW=hw5]
+#   make submission NETID=abc [HW=hw5 [IMAGES=no]]
 #   make test      make lint      make bench [ONLY=PART]      make clean
 #
 # Reports also take AUTHOR="Your Name", ENGINE=latex, and any other flags in OPTIONS="...".
@@ -17,21 +17,24 @@ quoted = '$(subst ','\'',$(value $1))'
 flag = $(if $(value $2),$1=$(call quoted,$2))
 unexport AUTHOR DATA DIGITS ENGINE NETID
 report_flags = $(call flag,--author,AUTHOR) $(call flag,--engine,ENGINE) $(OPTIONS)
-hw3_flags = $(call flag,--data,DATA) $(report_flags)
-hw5_flags = $(call flag,--data,DIGITS) $(report_flags)
+# An unzipped submission has hw3.flags or hw5.flags, which built the report that was handed in.
+submitted = $(if $(wildcard $1.flags),$(shell cat $1.flags))
+hw3_flags = $(call submitted,hw3) $(call flag,--data,DATA) $(report_flags)
+hw5_flags = $(call submitted,hw5) $(call flag,--data,DIGITS) $(report_flags)
 
-.PHONY: hw3.pdf hw5.pdf figures submission test lint bench clean dev
+.PHONY: hw3.pdf hw5.pdf figures submission test lint bench clean dev cluster
 
 hw3.pdf hw5.pdf: %.pdf:
-	@./nnet $* $($*_flags)
+	@sh nnet $* $($*_flags)
 
 figures: $(HW).pdf
 
 submission:
-	@$(or $(PYTHON),python3) tools/make_submission.py $(call quoted,NETID) $(HW) $($(HW)_flags)
+	@$(SETUP) all
+	@.venv/bin/python tools/make_submission.py $(call quoted,NETID) $(HW) $($(HW)_flags)
 
-dev:
-	@$(SETUP) dev
+dev cluster:
+	@$(SETUP) $@
 
 test: dev
 	$(RUN) pytest --numprocesses=logical --dist=loadfile $(OPTIONS)

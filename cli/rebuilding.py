@@ -34,16 +34,21 @@ def shown_command(command: Sequence[str], paths: Collection[Path]) -> str:
     for word in command:
         flag, equals, value = word.partition("=") if word.startswith("--") else ("", "", word)
         if Path(value).is_absolute() and Path(value) in paths:
-            value = _relative(Path(value))
+            value = portable_path(Path(value))
         words.append(_quoted(flag + equals + value))
     return " ".join(words)
 
 
-def _relative(path: Path) -> str:
-    """Folders outside the current one mean nothing to a reader, and may name the user."""
-    inside = Path(path.parent.resolve(), path.name)
-    text = inside.relative_to(Path.cwd()) if inside.is_relative_to(Path.cwd()) else Path(path.name)
-    return f"./{text.as_posix()}" if str(text).startswith("-") else text.as_posix()
+def portable_path(path: Path) -> str:
+    """The path from here or, for what lies elsewhere, its name: the rest may name the user."""
+    whole = Path(path.parent.resolve(), path.name)
+    if whole.is_relative_to(Path.cwd()):
+        short = whole.relative_to(Path.cwd())
+    else:
+        short = Path(path.name)
+        while short.exists() and not (path.exists() and short.samefile(path)):
+            short = "inputs" / short  # The name alone would mean another file.
+    return f"./{short.as_posix()}" if str(short).startswith("-") else short.as_posix()
 
 
 def _quoted(word: str) -> str:

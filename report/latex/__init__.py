@@ -36,13 +36,15 @@ def render(template: Path, context: Mapping[str, object]) -> str:
         return _environment(template.parent).get_template(template.name).render(context)
 
 
-def check_template(template: Path) -> None:
-    """Find the faults that need no results: in the syntax, a filter's name or an included file."""
-    environment, names = _environment(template.parent), [template.name]
+def check_template(template: Path) -> list[Path]:
+    """Find the faults that need no results, as in syntax or a filter's name. Gives its files."""
+    environment, names, paths = _environment(template.parent), [template.name], []
     with _blaming(template):
         for name in names:
-            source = Path(environment.get_template(name).filename or "").read_text("utf-8-sig")
-            names += sorted(set(_required(environment.parse(source))) - set(names))
+            paths.append(Path(environment.get_template(name).filename or ""))
+            parsed = environment.parse(paths[-1].read_text("utf-8-sig"))
+            names += sorted(set(_required(parsed)) - set(names))
+    return paths
 
 
 def _required(template: nodes.Template) -> Iterator[str]:
