@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from queue import Empty, SimpleQueue
@@ -11,6 +11,7 @@ from typing import Any
 from ..core.dataset import Dataset
 from ..core.errors import NnetError
 from .cache import code_digest
+from .runner import Finished
 from .runs import Advance, Run, Trial, perform
 
 CONNECT_SECONDS = 5
@@ -54,9 +55,7 @@ class Cluster:
     client: Any
     _shipped: dict[str, Any] = field(default_factory=dict)
 
-    def perform(
-        self, trials: Sequence[Trial], advance: Advance
-    ) -> Generator[tuple[Trial, Run], None, None]:
+    def perform(self, trials: Sequence[Trial], advance: Advance) -> Finished:
         finished: SimpleQueue[Any] = SimpleQueue()
         started = {}
         try:

@@ -1,11 +1,15 @@
 """Sweeps: the cache and local threads."""
 
+import os
+import shutil
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from conftest import ROOT
 from test_training import random_data
 
+from nnet.core.errors import NnetError
 from nnet.core.recipe import Recipe
 from nnet.experiments import cache
 from nnet.experiments.cache import RunCache
@@ -60,11 +64,46 @@ def test_any_change_to_a_trial_trains_it_again(runner, change):
     assert runner.workers.count == 2
 
 
-def test_a_change_to_the_code_trains_it_again(runner, monkeypatch):
+@pytest.mark.parametrize(
+    "edited", ["core/training.py", "core/kernels/toolchain/compiler.py", "experiments/runs.py"]
+)
+def test_a_change_to_the_code_trains_it_again(runner, monkeypatch, tmp_path, edited):
+    for part in "core", "experiments":
+        shutil.copytree(ROOT / part, tmp_path / part, ignore=shutil.ignore_patterns("*.pyc"))
+    monkeypatch.setattr(cache, "SOURCE", tmp_path)
+    monkeypatch.setattr(cache, "code_digest", cache.code_digest.__wrapped__)
     runner.run([TRIAL])
-    monkeypatch.setattr(cache, "code_digest", lambda: "edited")
+    runner.run([TRIAL])
+    assert runner.workers.count == 1
+    with (tmp_path / edited).open("a") as source:
+        source.write("# Edited\n")
     runner.run([TRIAL])
     assert runner.workers.count == 2
+
+
+def test_a_full_cache_drops_what_was_used_longest_ago(runner):
+    trials = [replace(TRIAL, recipe=replace(TRIAL.recipe, seed=seed)) for seed in range(5)]
+    folder, (run, *_) = runner.cache.folder, runner.run(trials[:4])
+    entries = [folder / cache.trial_key(trial) for trial in trials]
+    for age, entry in enumerate(entries[:4]):
+        os.utime(entry, (age, age))
+    (folder / "notes.txt").write_text("mine")
+    os.utime(folder / "notes.txt", (0, 0))
+    blocks = -(-entries[0].stat().st_size // 4096)
+    small = RunCache(folder, limit=4 * blocks * 4096)
+    assert small.get(trials[0])
+    small.put(trials[4], run)
+    assert [entry.exists() for entry in entries] == [True, False, False, True, True]
+    assert (folder / "notes.txt").exists()
+
+
+def test_the_environment_sets_the_limit(monkeypatch, tmp_path):
+    monkeypatch.setenv("NNET_CACHE_MB", "0")
+    Runner(cache=RunCache(tmp_path)).run([TRIAL])
+    assert not list(tmp_path.iterdir())
+    monkeypatch.setenv("NNET_CACHE_MB", "lots")
+    with pytest.raises(NnetError, match="NNET_CACHE_MB"):
+        RunCache(tmp_path)
 
 
 @pytest.mark.parametrize("damage", ["emptied", "cut", "altered", "swapped"])

@@ -1,3 +1,0 @@
-from .toolchain.loader import load_kernel
-
-__all__ = ["load_kernel"]
