@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -10,20 +11,31 @@ from pypdf import PdfReader
 
 from nnet.core.errors import NnetError
 from nnet.core.files import cache_folder
-from nnet.core.kernels.loader import load_kernel
+from nnet.core.kernels.toolchain.loader import load_kernel
 
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = Path(sys.executable).with_name("nnet")
 HEART = ROOT / "data" / "heart_train.arff", ROOT / "data" / "heart_test.arff"
 
 
+def compile_kernels(session):
+    """Ahead of the tests, some of which expect no notice. Each worker starts with another."""
+    is_whole_suite = len({item.path for item in session.items}) > 10
+    programs = list(product([False, True] if is_whole_suite else [False], ["float32", "float64"]))
+    first = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw")) % len(programs)
+    for images, precision in [*programs[first::2], *programs]:
+        load_kernel(precision, images)
+
+
 @pytest.fixture(scope="session", autouse=True)
-def private_cache(tmp_path_factory):
-    """An empty result cache, holding the user's compiled kernels so that tests need not wait."""
-    for precision in "float32", "float64":
-        load_kernel(precision)
+def private_cache(request, tmp_path_factory):
+    """An empty result cache. Kernels are shared with the user's, since their keys cover all."""
+    compile_kernels(request.session)
     folder = tmp_path_factory.mktemp("cache")
-    shutil.copytree(cache_folder() / "kernels", folder / "kernels")
+    if os.name == "nt":  # Links need a privilege there.
+        shutil.copytree(cache_folder() / "kernels", folder / "kernels")
+    else:
+        (folder / "kernels").symlink_to((cache_folder() / "kernels").absolute())
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("NNET_CACHE", str(folder))
         yield folder

@@ -6,6 +6,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -18,6 +19,8 @@ from ...errors import NnetError, notices
 from ...files import cache_folder, digest_files, read_cache_entry, write_cache_entry
 
 ENTRY = "nnet_run"
+LONGEST_WAIT_SECONDS = 120
+"""For another process that is compiling: it may have been suspended."""
 Kernel = Callable[[int, int], None]
 
 _loading = threading.Lock()
@@ -50,13 +53,7 @@ def target_machine() -> Any:
 @cache
 def _load(precision: str, images: bool) -> Kernel:
     entry = cache_folder() / "kernels" / _cache_key(precision, images)
-    code = read_cache_entry(entry)
-    if code is None:
-        code = _compile(precision, images)
-        try:
-            write_cache_entry(entry, code)
-        except OSError as error:
-            notices.warning(f"cannot keep the kernels in {entry.parent}: {error.strerror}")
+    code = read_cache_entry(entry) or _build(entry, precision, images)
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
@@ -78,12 +75,32 @@ def _cache_key(precision: str, images: bool) -> str:
     return hashlib.sha256(repr((*parts, digest_files(sources))).encode()).hexdigest()
 
 
+def _build(entry: Path, precision: str, images: bool) -> bytes:
+    """Of many first runs at once, as in an autograder, one compiles and the others wait for it."""
+    from filelock import FileLock
+
+    program = f"{precision} image" if images else precision
+    notices.warning(f"compiling the {program} kernels for this processor (once; 10 to 30 s)")
+    lock = entry.with_suffix(".lock")
+    with ExitStack() as held:
+        with suppress(OSError, NotImplementedError):  # Without the lock, work is only repeated.
+            entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            held.enter_context(FileLock(lock, timeout=LONGEST_WAIT_SECONDS))
+        if (code := read_cache_entry(entry)) is None:
+            code = _compile(precision, images)
+            try:
+                write_cache_entry(entry, code)
+            except OSError as error:
+                notices.warning(f"cannot keep the kernels in {entry.parent}: {error.strerror}")
+    with suppress(OSError):
+        lock.unlink()
+    return code
+
+
 def _compile(precision: str, images: bool) -> bytes:
     import subprocess
     from tempfile import TemporaryDirectory
 
-    program = f"{precision} image" if images else precision
-    notices.warning(f"compiling the {program} kernels for this processor (once; 10 to 30 s)")
     name, features = processor()
     inherited = {key: value for key, value in os.environ.items() if not key.startswith("NUMBA_")}
     settings = {
