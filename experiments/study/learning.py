@@ -1,68 +1,68 @@
-"""Learning curves of one recipe, by cross-validation: against epochs and against training rows."""
+"""Learning curves of the chosen recipe, by cross-validation: against epochs and training rows."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-import numpy as np
-
-from ...core.dataset import Dataset
-from ...core.recipe import Recipe
+from ...core.dataset import Integers
+from ...core.table import Table
 from ..runner import Runner
-from ..runs import Run, Trial
-from ..splits import Fold, sample
+from ..runs import Trial
+from ..sweep import Repeats, Sweep
+from .fitting import Fit
+from .folds import HELD_OUT, TRAIN, Fold, FoldScore
+from .portfolio import sized
 
 SHARES = (0.125, 0.25, 0.5)
-CHECKPOINTS = 20
 MIN_ROWS = 4
 
 
 @dataclass(frozen=True)
 class LearningCurve:
-    """At each step, the error on each fold whose run finished."""
+    """At each step, each fold's error; NaN if its run failed. `train` is on a sample of rows.
+
+    `brier`, the held-out mean squared error, is measured against training rows only.
+    """
 
     steps: Sequence[int]
     train: Sequence[Sequence[float]]
     held_out: Sequence[Sequence[float]]
+    brier: Sequence[Sequence[float]] = ()
 
 
 def learning_curves(
-    recipe: Recipe, folds: Sequence[Fold], runner: Runner
+    fit: Fit, train: Table, folds: Sequence[Integers], runner: Runner
 ) -> tuple[LearningCurve, LearningCurve]:
     """The error after each of several epochs, and the final error from fewer rows."""
-    epochs = tuple(
-        np.unique(np.geomspace(1, recipe.epochs, CHECKPOINTS).round().astype(int)).tolist()
-    )
+    runs = fit.chosen.repeats
+    epochs = max((run.checkpoints for run in runs.runs), key=len)
+    errors = ([runs.errors(name, epoch).tolist() for epoch in epochs] for name in (TRAIN, HELD_OUT))
+    return LearningCurve(epochs, *errors), _by_rows(fit, train, folds, runner)
 
-    def trial(train: Dataset, fold: Fold, checkpoints: tuple[int, ...] = ()) -> Trial:
-        scored = {"train": train, "held out": fold.held_out}
-        return Trial(recipe, train, scored, checkpoints, keep_scores=False)
 
+def _by_rows(fit: Fit, train: Table, parts: Sequence[Integers], runner: Runner) -> LearningCurve:
+    data, recipe = fit.encoder.encode(train), fit.model.recipe
+    folds = [Fold.of(data, held) for held in parts]
+    rows = min(len(fold.rows) for fold in folds)
     # A recipe that holds rows out for itself needs enough of them for both its parts.
     least = MIN_ROWS / (min(recipe.holdout, 1 - recipe.holdout) or 1)
-    shares = [share for share in SHARES if share * len(folds[0].train) >= least]
-    trials = [
-        trial(sample(one.train, share, recipe.seed), one) for share in shares for one in folds
-    ]
-    trials += [trial(fold.train, fold, epochs) for fold in folds]
-    runs = runner.run(trials, "learning curves")
+    counts = [math.ceil(share * rows) for share in SHARES if share * rows >= least]
 
-    groups = [runs[start : start + len(folds)] for start in range(0, len(runs), len(folds))]
-    sizes = [len(one.train) for one in trials[:: len(folds)]]
-    by_epoch = _curve(epochs, [(groups[-1], epoch) for epoch in epochs])
-    return by_epoch, _curve(sizes, [(group, math.inf) for group in groups])
+    def trials(count: int) -> list[Trial]:
+        suited = sized(recipe, count) if fit.is_committee else recipe
+        smaller = (fold.with_fewer_rows(count, recipe.seed) for fold in folds)
+        return [replace(one.trial(suited, fit.is_committee), keep_network=False) for one in smaller]
 
-
-def _curve(steps: Sequence[int], points: Sequence[tuple[Sequence[Run], float]]) -> LearningCurve:
-    def errors(name: str) -> list[list[float]]:
-        return [
-            [_error_after(run, name, epoch) for run in runs if not run.failure]
-            for runs, epoch in points
-        ]
-
-    return LearningCurve(steps, errors("train"), errors("held out"))
+    results = Sweep(trials, runner).run(counts, "learning curve")
+    scores: list[Sequence[FoldScore]] = [[*map(Fold.score, folds, one.runs)] for one in results]
+    scores.append(fit.chosen.folds)
+    return LearningCurve(
+        [*counts, rows],
+        [_training_errors(one) for one in (*results, fit.chosen.repeats)],
+        [[score.error for score in step] for step in scores],
+        [[score.brier for score in step] for step in scores],
+    )
 
 
-def _error_after(run: Run, name: str, epoch: float) -> float:
-    """A run that stopped before `epoch` keeps its last error."""
-    return float(run.errors[name][np.searchsorted(run.checkpoints[:-1], epoch)])
+def _training_errors(repeats: Repeats) -> list[float]:
+    return [math.nan if run.failure else run.error(TRAIN) for run in repeats.runs]

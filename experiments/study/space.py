@@ -1,4 +1,4 @@
-"""The recipes that a study may try, and the work that it may spend. Both follow the table's size.
+"""The recipes that a sweep may try, and the work that it may spend. Both follow the table.
 
 Work is counted in multiplications and never in seconds, so that every machine chooses alike.
 """
@@ -7,10 +7,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ...core.architecture import design
 from ...core.recipe import Recipe
 from ..plan import Plan
-from ..splits import Fold
+from .folds import Fold, Point
 
 BASE = Recipe(
     hidden=(128,),
@@ -33,16 +32,11 @@ DEFAULT_SWEEP: dict[str, tuple[Any, ...]] = {
 }
 MIN_BATCH, MIN_BATCHES_PER_EPOCH = 4, 12
 
-WORK_PER_ROW = 80_000_000
+WORK_PER_ROW = {"quick": 30_000_000, "normal": 100_000_000, "thorough": 500_000_000}
 MIN_BUDGET_ROWS = 1_000
 """Smaller tables get the budget of this one."""
 MAX_SHARE_OF_BUDGET = 0.1
 """What one default candidate may cost."""
-WORK_PER_EXAMPLE = 2_000
-"""The fixed cost of passing an example through any network."""
-
-Point = Mapping[str, Any]
-"""A value for each swept setting."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +46,7 @@ class Space:
     base: Recipe
     fixed: Point
     swept: Mapping[str, tuple[Any, ...]]
+    budget: float = 0.0
 
     def recipe(self, point: Point) -> Recipe:
         return replace(self.base, **self.fixed, **point)
@@ -66,34 +61,28 @@ class Space:
 
 
 def make_space(plan: Plan, folds: Sequence[Fold]) -> Space:
-    batch_size = len(folds[0].train) // MIN_BATCHES_PER_EPOCH
+    batch_size = len(folds[0].rows) // MIN_BATCHES_PER_EPOCH
     base = replace(BASE, batch_size=min(max(batch_size, MIN_BATCH), BASE.batch_size))
     base = replace(base, seed=plan.seed)
-    settings = {**_affordable_defaults(base, folds), **plan.settings}
+    budget = WORK_PER_ROW[plan.effort] * max(MIN_BUDGET_ROWS, len(folds[0].data))
+    settings = {**_affordable_defaults(base, folds, budget), **plan.settings}
     fixed = {name: values[0] for name, values in settings.items() if len(values) == 1}
     swept = {name: _sorted(values) for name, values in settings.items() if len(values) > 1}
-    return Space(base, fixed, swept)
+    return Space(base, fixed, swept, budget)
 
 
-def budget(folds: Sequence[Fold]) -> int:
-    return WORK_PER_ROW * max(MIN_BUDGET_ROWS, sum(len(fold.held_out) for fold in folds))
-
-
-def work(recipe: Recipe, folds: Sequence[Fold]) -> int:
-    """What it costs to cross-validate a recipe."""
-    data = folds[0].train
-    architecture = design(recipe, data)
-    examples = recipe.epochs * sum(len(fold.train) for fold in folds)
-    return (architecture.multiplications + WORK_PER_EXAMPLE) * examples
-
-
-def _affordable_defaults(base: Recipe, folds: Sequence[Fold]) -> dict[str, tuple[Any, ...]]:
+def _affordable_defaults(
+    base: Recipe, folds: Sequence[Fold], budget: float
+) -> dict[str, tuple[Any, ...]]:
     """The default sweep without the sizes, and then the lengths, that would cost too much."""
 
+    def cost(recipe: Recipe) -> float:
+        return folds[0].trial(recipe).cost
+
     def affordable(name: str, around: Recipe) -> tuple[Any, ...]:
-        limit = MAX_SHARE_OF_BUDGET * budget(folds)
+        limit = MAX_SHARE_OF_BUDGET * budget / len(folds)
         first, second, *rest = DEFAULT_SWEEP[name]
-        kept = (value for value in rest if work(replace(around, **{name: value}), folds) <= limit)
+        kept = (value for value in rest if cost(replace(around, **{name: value})) <= limit)
         return (first, second, *kept)
 
     hidden = affordable("hidden", base)
