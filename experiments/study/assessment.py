@@ -1,156 +1,186 @@
 """How good a finished classifier is, judged from its probabilities for labelled test rows."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from statistics import fmean
 
 import numpy as np
-from sklearn.metrics import average_precision_score, precision_recall_curve, roc_curve
+from sklearn.metrics import confusion_matrix
 
-from ...core.dataset import Dataset, Floats, Integers
-from ..statistics import ALPHA, Disagreement, Estimate, auc, holm, mcnemar, wilson
-from .search import brier_score
-
-MAX_BINS, ROWS_PER_BIN = 10, 15
+from ...core.dataset import Floats, Integers
+from ...core.decision import Decision
+from ...core.tasks import Classification
+from ..statistics import (
+    Difference,
+    Disagreement,
+    Estimate,
+    Verdict,
+    auc,
+    compare_auc,
+    compare_errors,
+    compare_mean_auc,
+    mcnemar,
+    mean_auc,
+    proportion,
+)
+from .advice import GUESSES, Advice, Contest
+from .calibration import Bin, Confidence, calibration_bins, judge_confidence
+from .classes import Answers, ClassResult, Curves
+from .thresholds import is_rare, rarer_class
 
 
 @dataclass(frozen=True)
 class Score:
-    """`balanced_error` is the mean of each test class's own error rate."""
+    """`balanced_error` is the mean of each test class's own error rate.
+
+    `auc` is that of the class that matters or, without one, the mean over the classes.
+    """
 
     wrong: int
     error: Estimate
     balanced_error: float
     brier: float
+    auc: Estimate
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """The network, first in `disagreement`, against a baseline. `p` is Holm-adjusted."""
+    """The network, first in `disagreement`, against a baseline: on the error, and then on AUC."""
 
     baseline: str
     score: Score
     disagreement: Disagreement
     p: float
-    verdict: str
-
-
-@dataclass(frozen=True, eq=False)
-class Ranking:
-    """One class against the rest. Each curve is (points, 2), with the horizontal axis first."""
-
-    auc: Estimate
-    average_precision: float
-    roc: Floats
-    precision_recall: Floats
-
-
-@dataclass(frozen=True, eq=False)
-class ClassResult:
-    """`ranking` needs training rows of the class, and test rows both inside and outside it."""
-
-    name: str
-    train_rows: int
-    test_rows: int
-    recall: Estimate
-    precision: Estimate
-    ranking: Ranking | None
-
-
-@dataclass(frozen=True)
-class Bin:
-    rows: int
-    confidence: float
-    accuracy: Estimate
+    verdict: Verdict
+    auc_p: float
+    auc_verdict: Verdict
 
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
-    """`classes` are those that have any rows. `confusion[true, predicted]` is in their order."""
+    """`classes` are those that have any rows. `confusion[true, predicted]` is in their order.
 
+    `positive` is the class that matters, if one does. With `finding_first`, the error says little,
+    since that class is rare or the threshold is not even. `confidence` and `accuracy` are those of
+    the likeliest class, whatever the threshold.
+    """
+
+    rows: int
     score: Score
     comparisons: Sequence[Comparison]
+    advice: Advice | None
     classes: Sequence[ClassResult]
+    positive: ClassResult | None
+    finding_first: bool
+    curves: Sequence[Curves]
     confusion: Integers
     calibration: Sequence[Bin]
     confidence: float
+    accuracy: Estimate
+    confidence_verdict: Confidence
+
+    @property
+    def hardest(self) -> ClassResult:
+        """The class of which least is found, giving small ones the benefit of the doubt."""
+        return min((one for one in self.classes if one.test_rows), key=lambda one: one.recall.high)
 
 
 def assess(
-    probabilities: Floats, baselines: Mapping[str, Floats], train: Dataset, test: Dataset
+    probabilities: Floats,
+    labels: Integers,
+    classes: Sequence[str],
+    train_labels: Integers,
+    baselines: Mapping[str, Floats] | None = None,
+    groups: Integers | None = None,
+    positive: int | None = None,
+    decision: Decision | None = None,
 ) -> Assessment:
-    predicted, confidences = probabilities.argmax(axis=1), probabilities.max(axis=1).astype(float)
-    occurring = np.unique(np.concatenate([train.labels, test.labels, predicted]))
-    confusion = np.zeros((len(test.classes),) * 2, int)
-    np.add.at(confusion, (test.labels, predicted), 1)
+    """`classes` may go beyond those of `probabilities`. Of two, the rarer matters by default."""
+    trained = np.bincount(train_labels, minlength=len(classes))
+    if positive is None:
+        positive = decision.positive if decision else rarer_class(train_labels)
+    judge = _Judge(labels, groups, positive, decision)
+    answers = Answers(probabilities, judge.answers(probabilities), labels, groups)
+    occurring = np.union1d(np.flatnonzero(trained), np.append(labels, answers.predicted)).tolist()
+    results = {one: answers.on_class(one, classes[one], int(trained[one])) for one in occurring}
+    matters = None if positive is None else results[positive]
+    score = judge.score(probabilities)
+    by_rank = matters is not None or is_rare(1 - trained.max() / trained.sum())
+    comparisons, advice = judge.compare(probabilities, score, baselines or {}, by_rank)
+
+    confidences, right = probabilities.max(axis=1).astype(float), probabilities.argmax(1) == labels
+    accuracy = proportion(right, groups)
+    moved = decision is not None and decision != Decision(decision.positive)
     return Assessment(
-        score=_score(probabilities, test.labels),
-        comparisons=_compare(predicted == test.labels, baselines, test.labels),
-        classes=[_class_result(one, probabilities, confusion, train, test) for one in occurring],
-        confusion=confusion[np.ix_(occurring, occurring)],
-        calibration=_calibration(confidences, predicted == test.labels),
+        rows=len(labels),
+        score=score,
+        comparisons=comparisons,
+        advice=advice,
+        classes=list(results.values()),
+        positive=matters,
+        finding_first=bool(matters and (moved or is_rare(matters.train_rows / trained.sum()))),
+        curves=answers.curves([matters] if matters else list(results.values())),
+        confusion=confusion_matrix(labels, answers.predicted, labels=occurring),
+        calibration=calibration_bins(confidences, right, groups),
         confidence=float(confidences.mean()),
+        accuracy=accuracy,
+        confidence_verdict=judge_confidence(float(confidences.mean()), accuracy),
     )
 
 
-def _score(probabilities: Floats, labels: Integers) -> Score:
-    wrong = probabilities.argmax(axis=1) != labels
-    return Score(
-        wrong=int(wrong.sum()),
-        error=wilson(int(wrong.sum()), len(labels)),
-        balanced_error=fmean(wrong[labels == label].mean() for label in np.unique(labels)),
-        brier=brier_score(probabilities, labels),
-    )
+@dataclass(frozen=True, eq=False)
+class _Judge:
+    """Measures any classifier's probabilities in the same way."""
 
+    labels: Integers
+    groups: Integers | None
+    positive: int | None
+    decision: Decision | None
 
-def _compare(
-    right: Integers, baselines: Mapping[str, Floats], labels: Integers
-) -> list[Comparison]:
-    tests = [mcnemar(right, theirs.argmax(axis=1) == labels) for theirs in baselines.values()]
-    adjusted = holm([test.p for test in tests])
-    return [
-        Comparison(name, _score(baselines[name], labels), test, p, _verdict(test, p))
-        for name, test, p in zip(baselines, tests, adjusted, strict=True)
-    ]
+    def answers(self, probabilities: Floats, name: str = "") -> Integers:
+        """A guess keeps to the commonest class, wherever the threshold lies."""
+        if self.decision and name not in GUESSES:
+            return self.decision.apply(probabilities)
+        return np.asarray(probabilities.argmax(axis=1))
 
+    def score(self, probabilities: Floats, name: str = "") -> Score:
+        labels, wrong = self.labels, self.answers(probabilities, name) != self.labels
+        rows = np.bincount(labels)
+        squares = Classification(probabilities.shape[1]).squared_errors(probabilities, labels)
+        return Score(
+            wrong=int(wrong.sum()),
+            error=proportion(wrong, self.groups),
+            balanced_error=float(np.mean(np.bincount(labels, wrong)[rows > 0] / rows[rows > 0])),
+            brier=float(squares.mean()),
+            auc=mean_auc(labels, probabilities, self.groups)
+            if self.positive is None
+            else auc(labels == self.positive, probabilities[:, self.positive], self.groups),
+        )
 
-def _verdict(test: Disagreement, p: float) -> str:
-    if p >= ALPHA:
-        return "cannot tell"
-    return "better" if test.only_first > test.only_second else "worse"
+    def compare(
+        self, ours: Floats, score: Score, baselines: Mapping[str, Floats], by_rank: bool
+    ) -> tuple[list[Comparison], Advice | None]:
+        wrong = self.answers(ours) != self.labels
+        theirs = {name: self.answers(one, name) != self.labels for name, one in baselines.items()}
+        errors = Contest.of("error", wrong, theirs, lambda a, b: compare_errors(a, b, self.groups))
+        areas = Contest.of("auc", ours, baselines, self._compare_areas)
+        comparisons = [
+            Comparison(
+                baseline=name,
+                score=self.score(outputs, name),
+                disagreement=mcnemar(~wrong, ~theirs[name], self.groups),
+                p=errors.findings[name].p,
+                verdict=errors.findings[name].verdict,
+                auc_p=areas.findings[name].p,
+                auc_verdict=areas.findings[name].verdict,
+            )
+            for name, outputs in baselines.items()
+        ]
+        if by_rank and not math.isnan(score.auc.value):
+            return comparisons, areas.advice(1 - score.auc.value)
+        return comparisons, errors.advice(score.error.value)
 
-
-def _class_result(
-    label: int, probabilities: Floats, confusion: Integers, train: Dataset, test: Dataset
-) -> ClassResult:
-    train_rows, test_rows = int(np.sum(train.labels == label)), int(confusion[label].sum())
-    found = int(confusion[label, label])
-    can_rank = train_rows and 0 < test_rows < len(test)
-    return ClassResult(
-        name=test.classes[label],
-        train_rows=train_rows,
-        test_rows=test_rows,
-        recall=wilson(found, test_rows),
-        precision=wilson(found, int(confusion[:, label].sum())),
-        ranking=_ranking(test.labels == label, probabilities[:, label]) if can_rank else None,
-    )
-
-
-def _ranking(positive: Integers, scores: Floats) -> Ranking:
-    false_rate, true_rate, _ = roc_curve(positive, scores)
-    precision, recall, _ = precision_recall_curve(positive, scores, drop_intermediate=True)
-    return Ranking(
-        auc=auc(positive, scores),
-        average_precision=float(average_precision_score(positive, scores)),
-        roc=np.column_stack([false_rate, true_rate]),
-        precision_recall=np.column_stack([recall, precision]),
-    )
-
-
-def _calibration(confidences: Floats, right: Integers) -> list[Bin]:
-    """Bins of equal size, from the least confident predictions to the most."""
-    count = min(max(len(right) // ROWS_PER_BIN, 1), MAX_BINS)
-    return [
-        Bin(len(rows), float(confidences[rows].mean()), wilson(int(right[rows].sum()), len(rows)))
-        for rows in np.array_split(np.argsort(confidences, kind="stable"), count)
-    ]
+    def _compare_areas(self, first: Floats, second: Floats) -> Difference:
+        if (label := self.positive) is None:
+            return compare_mean_auc(self.labels, first, second, self.groups)
+        return compare_auc(self.labels == label, first[:, label], second[:, label], self.groups)

@@ -29,7 +29,7 @@ SLANTED: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anch
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """Error rates from 0 to 1: a mean and a standard deviation per point. NaN leaves a gap."""
+    """A mean error and a standard deviation per point. Rates are from 0 to 1; NaN is a gap."""
 
     name: str
     mean: Sequence[float] | Floats
@@ -40,6 +40,9 @@ class Series:
         """From each point's repeated measurements, of which there may be none."""
         means = [float(np.mean(sample)) if len(sample) else np.nan for sample in samples]
         return cls(name, means, [spread(sample) for sample in samples])
+
+    def in_percent(self) -> "Series":
+        return Series(self.name, np.multiply(self.mean, 100), np.multiply(self.spread, 100))
 
 
 def error_plot(
@@ -52,10 +55,12 @@ def error_plot(
     top: float | None = None,
     size: tuple[float, float] = (4.8, 2.7),
     compress: bool = False,
+    measure: str | None = None,
 ) -> Figure:
     """Error against the `values` of a `setting`. `top` fixes the error axis at 0 to that rate.
 
-    With `compress`, that axis is logarithmic where one large error would flatten the rest.
+    With `compress`, that axis is logarithmic where one large error would flatten the rest. Errors
+    are rates unless `measure` names them.
     """
     means = [mean for one in series for mean in one.mean if not np.isnan(mean)]
     logarithmic = compress and 0 < WIDE_RANGE * min(means, default=0) < max(means, default=0)
@@ -63,8 +68,11 @@ def error_plot(
     def draw(canvas: Canvas) -> None:
         axes = canvas.subplots()
         x = _setting_axis(axes, values, scale)
-        lines = [_draw_series(axes, x, one, index, scale) for index, one in enumerate(series)]
-        axes.set(xlabel=label(setting, 70), ylabel="Error (%)", title=label(title, 70))
+        shown = [one if measure else one.in_percent() for one in series]
+        lines = [_draw_series(axes, x, one, index, scale) for index, one in enumerate(shown)]
+        axes.set(xlabel=label(setting, 70), ylabel=measure or "Error (%)", title=label(title, 70))
+        if measure:
+            amount_axis(axes.yaxis)
         axes.set_ylim(0 if top else max(0, axes.get_ylim()[0]), 100 * top if top else None)
         if logarithmic:
             axes.set(yscale="log", ylim=(75 * min(means), None), ylabel="Error (%), log scale")
@@ -99,7 +107,7 @@ def _setting_axis(axes: Axes, values: Sequence[Any], scale: Scale) -> Floats:
 
 def _draw_series(axes: Axes, x: Floats, series: Series, index: int, scale: Scale) -> Artist:
     """Markers with error bars for a few points; a line in a band for many."""
-    mean, reach = 100 * np.asarray(series.mean), 100 * np.asarray(series.spread)
+    mean, reach = np.asarray(series.mean), np.asarray(series.spread)
     marked = len(x) <= MAX_MARKED_POINTS or scale == "categorical"
     style = line_style(index, marked)
     if not marked:

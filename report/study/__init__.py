@@ -1,105 +1,99 @@
-"""The report of a study: its figures and tables. The prose is in study.tex."""
+"""The report of a study. The prose is in study.tex and its parts, and page 1's in answers.py."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
-from ...core.metrics import commonest_mistake
-from ...core.recipe import format_setting
-from ...experiments.study import Fit, Result
-from ...experiments.study.assessment import ClassResult, Score
+from ...experiments.study import Result
 from ...experiments.study.baselines import TREES
+from ...experiments.study.residuals import ValueAssessment
 from ..document import Options, build_document
 from ..figures import Figure
-from ..wording import UNKNOWN, interval, number, p_value, percent, percent_interval, shorten
-from . import figures as plots
+from ..wording import plain
+from . import drivers, rows
+from .classes import class_context, class_figures
 from .records import results_json, runs_csv
+from .search import search_figures, setting_rows
+from .values import value_context, value_figures
 
 TEMPLATE = Path(__file__).with_name("study.tex")
 
 
 def build(result: Result, options: Options) -> dict[str, bytes]:
-    """report.pdf, report.tex, figures/report/*, model.npz, results.json and runs.csv."""
-    ranked = _ranked(result.test.classes)
-    classes = [one.name for one in result.test.classes]
-    context = {
-        "result": result,
-        "data": result.data,
-        "test": result.test,
-        "search": result.fit.search,
-        "chosen": result.fit.chosen,
-        "recipe": result.fit.model.recipe,
-        "ranked": ranked,
-        "trees": TREES,
-        "max_named_curves": plots.MAX_NAMED_CURVES,
-        "max_confused_classes": plots.MAX_CONFUSED_CLASSES,
-        "max_important_columns": plots.MAX_IMPORTANT_COLUMNS,
-        "commonest_mistake": commonest_mistake(result.test.confusion, classes),
-        "score_rows": _score_rows(result),
-        "class_rows": [_class_row(one) for one in result.test.classes],
-        "setting_rows": _setting_rows(result.fit),
-    }
-    return build_document("report", TEMPLATE, context, _figures(result, ranked), options) | {
-        "model.npz": result.fit.model.to_bytes(),
-        "results.json": results_json(result),
+    """The report as PDF, HTML and LaTeX with its figures, the model and the three records."""
+    document = build_document(
+        "report", TEMPLATE, context(result), figures(result), options, html=True
+    )
+    return document | {
+        "model.npz": result.model.to_bytes(),
+        "results.json": results_json(result, headline(result)),
         "runs.csv": runs_csv(result),
+        "test_predictions.csv": rows.predictions_csv(result),
     }
 
 
-def _ranked(classes: Sequence[ClassResult]) -> list[ClassResult]:
-    """The classes whose curves are drawn. Of two, one says it all, and the rarer says it best."""
-    ranked = [one for one in classes if one.ranking]
-    if len(ranked) == len(classes) == 2:
-        return [min(reversed(ranked), key=lambda one: one.train_rows)]
-    return ranked
+def headline(result: Result) -> str:
+    """How good the model is and whether to use it, in two paragraphs of plain text."""
+    answers = _test_context(result)
+    return plain(f"{answers['quality']}\n{answers['advice']}")
 
 
-def _figures(result: Result, ranked: Sequence[ClassResult]) -> list[Figure]:
-    fit = result.fit
-    rankings = [(one.name, one.ranking) for one in ranked if one.ranking]
+def context(result: Result) -> dict[str, Any]:
+    """The template's variables. docs/templates.md lists those that users can rely on."""
+    fit, split = result.fit, result.split
+    worst_header, worst_rows = rows.worst_table(result)
+    return _test_context(result) | {
+        "result": result,
+        "task": result.task,
+        "data": result.data,
+        "target": result.target,
+        "columns": result.columns,
+        "column_rows": rows.column_rows(result),
+        "cautions": result.cautions,
+        "division": split.division.text,
+        "grouped": split.test_groups is not None,
+        "refitted": result.plan.refit,
+        "bounded": list(result.baselines.bounds.values()),
+        "trees": TREES,
+        "importance": result.importance,
+        "max_important_columns": drivers.MAX_IMPORTANT_COLUMNS,
+        "effects": result.effects,
+        "drivers": drivers.driver_sentences(result.importance, result.effects, _unit(result)),
+        "thresholds": result.thresholds,
+        "worst_header": worst_header,
+        "worst_rows": worst_rows,
+        "subgroups": result.subgroups,
+        "subgroup_rows": rows.subgroup_rows(result.subgroups.worse, split.train.is_regression),
+        "growth": result.growth,
+        "network": fit.model.network,
+        "search": fit.search,
+        "chosen": fit.chosen,
+        "recipe": fit.model.recipe,
+        "setting_rows": setting_rows(fit),
+    }
+
+
+def figures(result: Result) -> list[Figure]:
+    test, target = result.test, result.data.target
+    is_regression = isinstance(test, ValueAssessment)
+    measure = "RMSE" if is_regression else "Brier score"
     return [
+        drivers.importance_plot("importance", result.importance.columns, measure),
+        *([drivers.effects_plot("effects", result.effects, target)] if result.effects else []),
         *(
-            plots.sweep_plot(name, line, fit.chosen.point[name])
-            for name, line in fit.search.lines.items()
+            value_figures(test, target)
+            if isinstance(test, ValueAssessment)
+            else class_figures(test)
         ),
-        plots.learning_plot("learning_epochs", "Epochs", result.by_epoch),
-        plots.learning_plot("learning_rows", "Training rows", result.by_rows),
-        *([plots.ranking_plot("ranking", rankings)] if rankings else []),
-        plots.mistakes_plot("confusion", result.test),
-        plots.calibration_plot("calibration", result.test.calibration),
-        plots.importance_plot("importance", result.importance.columns),
+        *search_figures(result),
     ]
 
 
-def _score_rows(result: Result) -> list[list[str]]:
-    def cells(name: str, score: Score) -> list[str]:
-        error = [percent(score.error.value), percent_interval(score.error)]
-        return [name.capitalize(), *error, percent(score.balanced_error), number(score.brier, 3)]
-
-    rows = [[*cells("network", result.test.score), "", ""]]
-    for one in result.test.comparisons:
-        split = f"{one.disagreement.only_first:,} : {one.disagreement.only_second:,}"
-        rows.append([*cells(one.baseline, one.score), split, p_value(one.p)])
-    return rows
+def _test_context(result: Result) -> dict[str, Any]:
+    if isinstance(result.test, ValueAssessment):
+        return value_context(result.test, result.data.target, _unit(result))
+    return class_context(result.test, "row", result.data.target, result.thresholds)
 
 
-def _class_row(one: ClassResult) -> list[str]:
-    ranking = one.ranking
-    return [
-        shorten(one.name, 60),
-        number(one.train_rows),
-        number(one.test_rows),
-        percent(one.recall.value),
-        percent(one.precision.value),
-        number(ranking.auc.value, 3) if ranking else UNKNOWN,
-        interval(ranking.auc) if ranking else UNKNOWN,
-        number(ranking.average_precision, 3) if ranking else UNKNOWN,
-    ]
-
-
-def _setting_rows(fit: Fit) -> list[list[str]]:
-    """Each swept setting with the values on offer, then each that the user fixed."""
-    space, recipe = fit.search.space, asdict(fit.model.recipe)
-    offered = {name: "; ".join(map(format_setting, values)) for name, values in space.swept.items()}
-    offered |= dict.fromkeys(space.fixed, "fixed")
-    return [[name, format_setting(recipe[name]), values] for name, values in offered.items()]
+def _unit(result: Result) -> str:
+    target = result.split.train.target
+    return (target.spelling.unit if target else None) or ""

@@ -2,25 +2,44 @@
 
 import json
 import math
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
 from ...core.recipe import SETTINGS, format_setting
 from ...experiments.study import Result
-from ...experiments.study.assessment import ClassResult
+from ...experiments.study.residuals import ValueAssessment
 from ...experiments.study.search import Candidate
 from ..spreadsheet import to_csv
+from .classes import class_records
+from .values import value_records
 
 FORMAT_VERSION = 1
 """Keys may be added within a version, but none is renamed, removed or given another meaning."""
 
 
-def results_json(result: Result) -> bytes:
+def results_json(result: Result, headline: str) -> bytes:
     test, search = result.test, result.fit.search
     record = {
         "version": FORMAT_VERSION,
+        "task": result.task,
+        "headline": headline,
+        "cautions": [asdict(one) for one in result.cautions],
         "plan": asdict(result.plan),
         "data": asdict(result.data) | {"digests": result.digests},
+        "division": asdict(result.split.division),
+        **(value_records(test) if isinstance(test, ValueAssessment) else class_records(test)),
+        "bounded_baselines": result.baselines.bounds,
+        "thresholds": result.thresholds and asdict(result.thresholds),
+        "importance": asdict(result.importance),
+        "effects": [asdict(one) for one in result.effects],
+        "subgroups": asdict(result.subgroups),
+        "columns": [vars(one) for one in result.columns],
+        "learning": {
+            "by_epoch": asdict(result.by_epoch),
+            "by_rows": asdict(result.by_rows),
+            "more_rows": result.growth and asdict(result.growth),
+        },
         "recipe": asdict(result.fit.model.recipe),
         "search": {
             "folds": len(result.fit.chosen.folds),
@@ -28,14 +47,11 @@ def results_json(result: Result) -> bytes:
             "chosen": _candidate(result.fit.chosen),
             "candidates": [_candidate(one) for one in search.candidates],
         },
-        "learning": {"by_epoch": asdict(result.by_epoch), "by_rows": asdict(result.by_rows)},
-        "test": asdict(test.score),
-        "comparisons": [asdict(one) for one in test.comparisons],
-        "classes": [_class(one) for one in test.classes],
-        "confusion": test.confusion.tolist(),
-        "calibration": [asdict(one) for one in test.calibration],
-        "importance": asdict(result.importance),
     }
+    return to_json(record)
+
+
+def to_json(record: Mapping[str, object]) -> bytes:
     return json.dumps(_strict(record), indent=1, allow_nan=False).encode() + b"\n"
 
 
@@ -59,22 +75,10 @@ def _candidate(one: Candidate) -> dict[str, object]:
     return {"settings": one.point, "error": one.error, "brier": one.brier, "failure": one.failure}
 
 
-def _class(one: ClassResult) -> dict[str, object]:
-    return {
-        "name": one.name,
-        "train_rows": one.train_rows,
-        "test_rows": one.test_rows,
-        "recall": asdict(one.recall),
-        "precision": asdict(one.precision),
-        "auc": one.ranking and asdict(one.ranking.auc),
-        "average_precision": one.ranking and one.ranking.average_precision,
-    }
-
-
 def _strict(value: Any) -> Any:
     """JSON has no NaN, so an unknown number becomes null."""
     if isinstance(value, dict):
         return {key: _strict(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_strict(item) for item in value]
-    return None if isinstance(value, float) and math.isnan(value) else value
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,0 +1,87 @@
+"""Which model to use: the network, a baseline that does as well, or none."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ...core.dataset import Floats
+from ..statistics import Difference, Finding, Verdict, judge
+
+GUESSES = ("majority class", "mean")
+"""The baselines that ignore the inputs."""
+LINEAR = ("logistic regression", "ridge regression")
+SMALL_LEAD = 0.1
+"""An unproven lead below this share of the baseline's loss counts as doing equally well."""
+
+
+class Standing(StrEnum):
+    BEST = "best"
+    AHEAD = "ahead"
+    """Well ahead of every baseline, but of one of them by no more than chance explains."""
+    MATCHED = "matched"
+    BEATEN = "beaten"
+    UNPROVEN = "unproven"
+    """Not shown to beat a guess."""
+
+
+@dataclass(frozen=True)
+class Advice:
+    """Where the network stands on `measure`, and the `baseline` that decides it."""
+
+    standing: Standing
+    baseline: str
+    measure: str
+
+    @property
+    def use(self) -> str | None:
+        if self.standing in (Standing.BEST, Standing.AHEAD):
+            return "network"
+        return None if self.standing is Standing.UNPROVEN else self.baseline
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    """The network against each baseline on one measure, of which `differ` is the paired test."""
+
+    measure: str
+    baselines: Mapping[str, Floats]
+    differ: Callable[[Floats, Floats], Difference]
+    findings: Mapping[str, Finding]
+
+    @classmethod
+    def of(
+        cls,
+        measure: str,
+        ours: Floats,
+        baselines: Mapping[str, Floats],
+        differ: Callable[[Floats, Floats], Difference],
+    ) -> "Contest":
+        findings = judge([differ(ours, theirs) for theirs in baselines.values()])
+        return cls(measure, baselines, differ, dict(zip(baselines, findings, strict=True)))
+
+    def advice(self, loss: float) -> Advice | None:
+        """`loss` is how far the network falls short of perfect on this measure."""
+        if not self.findings:
+            return None
+        gains = {name: one.difference.gain for name, one in self.findings.items()}
+        verdicts = {
+            name: self.findings[name].verdict for name in sorted(gains, key=gains.__getitem__)
+        }
+        guess = next((name for name in verdicts if name in GUESSES), None)
+        rivals = [name for name in verdicts if name != guess]
+        winners = [name for name in rivals if verdicts[name] is Verdict.WORSE]
+        if winners and (guess is None or self._beats(winners[0], guess)):
+            return Advice(Standing.BEATEN, winners[0], self.measure)
+        if guess and verdicts[guess] is not Verdict.BETTER:
+            return Advice(Standing.UNPROVEN, guess, self.measure)
+        close = [name for name in rivals if verdicts[name] is not Verdict.BETTER]
+        if level := [name for name in close if gains[name] <= SMALL_LEAD * (loss + gains[name])]:
+            simplest = next((name for name in level if name in LINEAR), level[0])
+            return Advice(Standing.MATCHED, simplest, self.measure)
+        if close:
+            return Advice(Standing.AHEAD, close[0], self.measure)
+        return Advice(Standing.BEST, rivals[0] if rivals else next(iter(verdicts)), self.measure)
+
+    def _beats(self, first: str, second: str) -> bool:
+        [finding] = judge([self.differ(self.baselines[first], self.baselines[second])])
+        return finding.verdict is Verdict.BETTER

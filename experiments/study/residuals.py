@@ -1,0 +1,100 @@
+"""How good a finished regression is, judged from its predictions for labelled test rows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from ...core.dataset import Floats, Integers
+from ..statistics import Estimate, Verdict, compare_rmse, mae, mean, proportion, r2, rmse
+from .advice import Advice, Contest
+from .calibration import Confidence, judge_confidence
+
+PROMISED = 0.9
+"""The share of rows that a model's prediction intervals should hold."""
+
+
+@dataclass(frozen=True)
+class ValueScore:
+    rmse: Estimate
+    mae: Estimate
+    r2: Estimate
+
+
+@dataclass(frozen=True)
+class ValueComparison:
+    """The network against a baseline, on RMSE."""
+
+    baseline: str
+    score: ValueScore
+    p: float
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """The share of rows inside their prediction intervals, and the median width of these."""
+
+    share: Estimate
+    width: float
+    verdict: Confidence
+    promised: float = PROMISED
+
+
+@dataclass(frozen=True, eq=False)
+class ValueAssessment:
+    """`bias` is the mean of predicted less actual. Half of the misses are within `median_miss`."""
+
+    rows: int
+    score: ValueScore
+    comparisons: Sequence[ValueComparison]
+    advice: Advice | None
+    bias: Estimate
+    median_miss: float
+    coverage: Coverage | None
+    actual: Floats
+    predicted: Floats
+
+    @property
+    def leaning(self) -> str | None:
+        """Whether predictions run "high" or "low" by more than chance explains."""
+        return "high" if self.bias.low > 0 else "low" if self.bias.high < 0 else None
+
+
+def assess_values(
+    outputs: Floats,
+    labels: Floats,
+    baselines: Mapping[str, Floats] | None = None,
+    groups: Integers | None = None,
+    bounds: Floats | None = None,
+) -> ValueAssessment:
+    """`outputs` and each baseline's are (rows, 1), and `bounds` is (rows, 2)."""
+    predicted = outputs[:, 0].astype(float)
+    theirs = {name: one[:, 0] for name, one in (baselines or {}).items()}
+    contest = Contest.of("rmse", predicted, theirs, partial(compare_rmse, labels, groups=groups))
+    score = _score(labels, predicted, groups)
+    return ValueAssessment(
+        rows=len(labels),
+        score=score,
+        comparisons=[
+            ValueComparison(name, _score(labels, theirs[name], groups), one.p, one.verdict)
+            for name, one in contest.findings.items()
+        ],
+        advice=contest.advice(score.rmse.value),
+        bias=mean(predicted - labels, groups),
+        median_miss=float(np.median(np.abs(predicted - labels))),
+        coverage=None if bounds is None else _coverage(labels, bounds, groups),
+        actual=labels,
+        predicted=predicted,
+    )
+
+
+def _score(actual: Floats, predicted: Floats, groups: Integers | None) -> ValueScore:
+    return ValueScore(*(measure(actual, predicted, groups) for measure in (rmse, mae, r2)))
+
+
+def _coverage(actual: Floats, bounds: Floats, groups: Integers | None) -> Coverage:
+    low, high = bounds.T
+    share = proportion((low <= actual) & (actual <= high), groups)
+    return Coverage(share, float(np.median(high - low)), judge_confidence(PROMISED, share))

@@ -1,0 +1,195 @@
+"""The answers on page 1, as plain text, so that a terminal can show them too.
+
+Every conclusion arrives computed. These functions only choose words.
+"""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+
+from ...experiments.study.advice import GUESSES, LINEAR, Advice, Standing
+from ...experiments.study.assessment import Assessment
+from ...experiments.study.classes import ClassResult
+from ...experiments.study.residuals import ValueAssessment
+from ...experiments.study.thresholds import Thresholds
+from ..wording import (
+    amount,
+    counted,
+    interval,
+    number,
+    percent,
+    percent_interval,
+    quoted,
+    whole_percent,
+)
+
+SPOKEN = {
+    "majority class": "always answering the commonest class",
+    "mean": "always answering the mean",
+    "random forest": "a random forest",
+}
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One sentence that can stand alone, and those that back it."""
+
+    lead: str
+    detail: str
+
+    def __str__(self) -> str:
+        return f"{self.lead} {self.detail}".strip()
+
+
+def class_quality(
+    test: Assessment, noun: str, target: str = "", thresholds: Thresholds | None = None
+) -> Answer:
+    error, positive = test.score.error, test.positive
+    wrong = (
+        f"wrong on {percent(error.value)} of the test {noun}s "
+        f"({number(test.score.wrong)} of {number(test.rows)})"
+    )
+    expected = f"On new {noun}s like these, expect an error of {percent_interval(error)}."
+    if not (positive and positive.test_rows):
+        return Answer(f"The network is {wrong}.", f"{expected} {_hardest(test, noun)}".strip())
+    finding = _finding(positive, noun, target)
+    backing = [_flagging(positive, test.rows, noun), _ranking(positive, noun)]
+    backing += [_threshold(thresholds, noun)] if thresholds else []
+    detail = " ".join(filter(None, backing))
+    if not test.finding_first:
+        return Answer(f"The network is {wrong}.", f"{expected} It {finding}. {detail}")
+    recall = interval(positive.recall, 0, percent)
+    overall = f"In all it is {wrong}."
+    return Answer(
+        f"The network {finding}.",
+        f"On new {noun}s like these, expect it to find {recall}. {detail} {overall}",
+    )
+
+
+def _finding(one: ClassResult, noun: str, target: str) -> str:
+    which = f"where {quoted(target)} is" if target else "of class"
+    missed = one.test_rows - one.found
+    return (
+        f"finds {number(one.found)} of the {counted(one.test_rows, f'test {noun}')} {which} "
+        f"{quoted(one.name)} ({whole_percent(one.recall.value)}) "
+        f"and misses {number(missed) if missed else 'none'}"
+    )
+
+
+def _flagging(one: ClassResult, rows: int, noun: str) -> str:
+    if not one.flagged:
+        return f"It flags no {noun} at all."
+    return (
+        f"It flags {counted(one.flagged, noun)} and is right about "
+        f"{whole_percent(one.precision.value)}, where a blind pick would be right about "
+        f"{whole_percent(one.test_rows / rows)}."
+    )
+
+
+def _ranking(one: ClassResult, noun: str) -> str:
+    if not one.ranking:
+        return ""
+    area = one.ranking.auc.value
+    return (
+        f"Given one {noun} of that class and one outside it, it ranks them correctly "
+        f"{whole_percent(area)} of the time (AUC {number(area, 3)})."
+    )
+
+
+def _threshold(thresholds: Thresholds, noun: str) -> str:
+    chosen, balanced = thresholds.chosen, thresholds.balanced
+    if not balanced or balanced.threshold == chosen.threshold:
+        return "" if chosen.threshold == 0.5 else f"The threshold is {chosen.threshold:g}."
+    if not balanced.flagged:
+        return ""
+    return (
+        f"With the balanced threshold of {balanced.threshold:g} in place of {chosen.threshold:g}, "
+        f"it finds {whole_percent(balanced.recall)}, flags {counted(balanced.flagged, noun)} "
+        f"and is right about {whole_percent(balanced.precision)}."
+    )
+
+
+def _hardest(test: Assessment, noun: str) -> str:
+    one = test.hardest
+    if one.found == one.test_rows:
+        return ""
+    return (
+        f"It is weakest on class {quoted(one.name)}, where it finds {number(one.found)} of "
+        f"{counted(one.test_rows, noun)} ({whole_percent(one.recall.value)})."
+    )
+
+
+def value_quality(test: ValueAssessment, target: str, unit: str) -> Answer:
+    score = test.score
+
+    def shown(value: float) -> str:
+        return amount(value, unit=unit)
+
+    lead = f"The network's prediction of {quoted(target)} is off by {shown(score.mae.value)}"
+    detail = []
+    if score.mae.low <= score.mae.high:
+        limits = f"{shown(score.mae.low)} to {shown(score.mae.high)}"
+        detail += [f"On new rows like these, expect an average miss of {limits}."]
+    detail += [
+        f"Half of the {counted(test.rows, 'test row')} are within {shown(test.median_miss)}, "
+        f"and the actual values run from {shown(test.actual.min())} to {shown(test.actual.max())}."
+    ]
+    rmse = f"RMSE, which weighs large misses more, is {shown(score.rmse.value)}"
+    if score.r2.value > 0:
+        explained = f"explains {whole_percent(score.r2.value)} of the variation"
+        detail += [f"It {explained} (R² {number(score.r2.value, 3)}), and its {rmse}."]
+    else:
+        detail += [f"It explains none of the variation, and its {rmse}."]
+    if test.coverage:
+        detail += [
+            f"Each prediction comes with a {percent(test.coverage.promised, 0)} range, typically "
+            f"{shown(test.coverage.width)} wide, which held the actual value in "
+            f"{whole_percent(test.coverage.share.value)} of the test rows."
+        ]
+    return Answer(f"{lead} on average.", " ".join(detail))
+
+
+def recommendation(advice: Advice | None, scores: Mapping[str, str], tested: str) -> Answer:
+    """`scores` has each model's figure on the advice's measure. `tested` counts the test rows."""
+    if advice is None:
+        return Answer("No other model was tried.", "")
+    rival = SPOKEN.get(advice.baseline, advice.baseline)
+    measure = {"auc": "AUC", "rmse": "RMSE"}.get(advice.measure, advice.measure)
+    gap = f"The network's {measure} is {scores['network']}, against {scores[advice.baseline]}"
+    gap += f" for {rival}"
+    guess = next((name for name in GUESSES if name in scores and name != advice.baseline), None)
+    guessing = f" {SPOKEN[guess].capitalize()} gives {scores[guess]}." if guess else ""
+    match advice.standing:
+        case Standing.BEST:
+            return Answer(
+                "Use the network: it beats every baseline by more than chance explains.",
+                f"{gap}, the closest.{guessing}",
+            )
+        case Standing.AHEAD:
+            return Answer(
+                "Use the network, though its lead is not certain.",
+                f"{gap}, but with {tested} that gap could be chance.{guessing}",
+            )
+        case Standing.MATCHED if advice.baseline in LINEAR:
+            return Answer(
+                f"Use {rival}: it does as well as the network, and is simpler.",
+                f"{gap}, and {tested} cannot tell the two apart.{guessing}",
+            )
+        case Standing.MATCHED:
+            return Answer(
+                f"Use {rival} if you prefer a standard tool: it does as well as the network.",
+                f"{gap}, and {tested} cannot tell the two apart.{guessing}",
+            )
+        case Standing.BEATEN:
+            return Answer(
+                f"Use {rival}: it does better than the network.",
+                f"{gap}, a gap that chance does not explain.{guessing}",
+            )
+        case Standing.UNPROVEN:
+            return Answer(
+                f"Do not rely on the network: it is not shown to beat {rival}.",
+                f"{gap}. Either the inputs say little, or {tested} cannot show what they say.",
+            )
+
+
+def advice_record(advice: Advice | None) -> dict[str, object] | None:
+    return advice and asdict(advice) | {"use": advice.use}
