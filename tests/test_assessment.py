@@ -8,7 +8,6 @@ from sklearn import metrics
 
 from nnet.core.decision import Decision
 from nnet.core.errors import NnetError
-from nnet.core.table import Column, Table
 from nnet.experiments.plan import Plan
 from nnet.experiments.statistics import Difference, Estimate, wilson
 from nnet.experiments.study.advice import Contest
@@ -290,26 +289,22 @@ def test_the_table_of_thresholds_worked_by_hand():
 
 
 def test_the_class_that_matters():
-    def table(values, classes):
-        return Table("t", (Column("x", np.zeros(3)),), Column("y", np.array(values), classes))
+    def positive(table, **options):
+        return positive_class("t.csv", table[0], np.array(table[1]), Plan(**options))
 
     assert [rarer_class(np.array(one)) for one in ([0, 2, 2], [0, 2], [0, 1, 2])] == [0, 2, None]
-    pair, three, numbers = (
-        table([0, 1, 1], NO_YES),
-        table([0, 1, 2], tuple("abc")),
-        table([1.5] * 3, None),
-    )
-    assert [positive_class(one, Plan()) for one in (pair, three, numbers)] == [0, None, None]
-    assert positive_class(pair, Plan(positive="yes", metric="f1")) == 1
-    assert positive_class(three, Plan(positive="c")) == 2
-    for one, plan, message in (
-        (pair, Plan(positive="Yes"), "positive='Yes' is no class; .* 'no', 'yes'$"),
-        (three, Plan(threshold=0.2), "threshold=0.2 needs two classes, .* 3 classes"),
-        (numbers, Plan(metric="f1"), "numeric target"),
-        (numbers, Plan(positive="1.5"), "the target is numeric"),
+    pair, three, numbers = (NO_YES, [0, 1, 1]), (tuple("abc"), [0, 1, 2]), ((), [1.5, 2.5])
+    assert [positive(one) for one in (pair, three, numbers)] == [0, None, None]
+    assert positive(pair, positive="yes", metric="f1") == 1
+    assert positive(three, positive="c") == 2
+    for one, options, message in (
+        (pair, {"positive": "Yes"}, "positive='Yes' is no class; the classes are 'no', 'yes'$"),
+        (three, {"threshold": 0.2}, "threshold=0.2 needs two classes, but there are 3"),
+        (numbers, {"metric": "f1"}, "the target is numeric"),
+        (numbers, {"positive": "1.5"}, "the target is numeric"),
     ):
         with pytest.raises(NnetError, match=message):
-            positive_class(one, plan)
+            positive(one, **options)
 
 
 @pytest.mark.parametrize(

@@ -171,7 +171,7 @@ def test_looking_at_many_subgroups_finds_nothing_in_noise():
 def test_column_summaries():
     number = Column("n", np.array([np.nan, 1987, 0.123456, 123456.7]))
     assert vars(summarise(number)).items() >= {
-        "kind": "number", "missing": 0.25, "low": "0.1235", "median": "1987", "high": "123457"
+        "kind": "number", "missing": 0.25, "low": "0.1235", "median": "1,987", "high": "123,457"
     }.items()  # fmt: skip
     category = Column("c", np.array([2, 2, 0, -1]), ("a", "unused", "c"))
     assert (summarise(category).commonest, summarise(category).categories) == (
@@ -181,6 +181,7 @@ def test_column_summaries():
     assert summarise(Column("empty", np.full(2, np.nan))).low == ""
     table = Table("t", (number, category), None).leave_out("n", "ignored", "you said so")
     assert [one.left_out for one in summarise_columns(table)] == [None, "you said so"]
+    assert brief(number, [1987.0]) == ["1987"]
     assert brief(number, [1.00001, 1.00002]) == ["1.00001", "1.00002"]
     date = Column("d", number.values, None, DATE)
     assert brief(date, [60.0, 9.5 * DAY]) == ["1970-01-01", "1970-01-10"]

@@ -83,9 +83,10 @@ def run_study(
     runner = runner or Runner()
     split = split_rows(table, test, plan)
     train, groups, folds = split.train, split.test_groups, fold_rows(split, plan)
-    positive = positive_class(train, plan)
+    trained = labels_of(train)
+    positive = positive_class(train.source, train.schema.classes, trained, plan)
     fit = fit_model(train, folds, plan, runner)
-    decision = decide(fit.held_out, labels_of(train), positive, plan)
+    decision = decide(fit.held_out, trained, positive, plan)
     fit = replace(fit, model=replace(fit.model, decision=decision))
     by_epoch, by_rows = learning_curves(fit, train, folds, runner)
 
@@ -120,8 +121,9 @@ def run_study(
         predictions=found,
         baselines=baselines,
         test=_assess(split, found, baselines, model, positive),
-        thresholds=decision
-        and try_thresholds(outputs, data.labels, decision, fit.held_out, labels_of(train)),
+        thresholds=try_thresholds(outputs, data.labels, decision, fit.held_out, trained)
+        if decision
+        else None,
         importance=importance,
         effects=find_effects(probe, fit.encoder, train, leading, positive, plan.seed),
         worst=worst_rows(outputs, data.labels, WORST_ROWS, found.answers),

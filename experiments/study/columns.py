@@ -66,6 +66,8 @@ def brief(column: Column, values: list[float]) -> list[str]:
         rounded = [_rounded(value, digits) for value in values]
         if len(set(rounded)) == len(set(values)):
             break
+    if 10_000 <= max(map(abs, rounded)) < 1e15:  # Smaller numbers may be years.
+        return [f"{value:,}".removesuffix(".0") for value in rounded]
     return [column.show(value) for value in rounded]
 
 

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.dataset import Floats, Integers
+from ...core.dataset import Floats, Integers, Labels
 from ...core.decision import EVEN, Decision
 from ...core.errors import NnetError, option
-from ...core.table import Table
 from ..plan import Plan
-from ..splits import labels_of
 
 RARE = 1 / 3
 CANDIDATES = np.array([digits / 10**places for places in (5, 4, 3, 2) for digits in range(10, 100)])
@@ -51,22 +49,20 @@ def rarer_class(labels: Integers) -> int | None:
     return int(present[int(counts[1] <= counts[0])]) if len(present) == 2 else None
 
 
-def positive_class(train: Table, plan: Plan) -> int | None:
-    """The class that matters. Options that do not suit the table are refused."""
-    classes = train.schema.classes
-    given = [one for one in ("threshold", "metric", "positive") if getattr(plan, one) is not None]
-    if given and given[0] != "positive" and len(classes) != 2:
-        has = f"{len(classes)} classes" if classes else "a numeric target"
-        problem = f"{option(given[0], getattr(plan, given[0]))} needs two classes"
-        raise NnetError(f"{train.source}: {problem}, but the table has {has}")
+def positive_class(source: str, classes: Sequence[str], labels: Labels, plan: Plan) -> int | None:
+    """The class that matters, given the training labels. Options that do not fit are refused."""
+    for name in "threshold", "metric":
+        if (value := getattr(plan, name)) is not None and len(classes) != 2:
+            there = f"there are {len(classes)}" if classes else "the target is numeric"
+            raise NnetError(f"{source}: {option(name, value)} needs two classes, but {there}")
     if plan.positive is None:
-        return rarer_class(labels_of(train)) if classes else None
-    present = [classes[label] for label in np.unique(labels_of(train))] if classes else []
+        return rarer_class(labels) if classes else None
+    present = [classes[label] for label in np.unique(labels)] if classes else []
     if plan.positive not in present:
         listed = ", ".join(map(repr, present[:MAX_LISTED_CLASSES]))
         listed += ", ..." * (len(present) > MAX_LISTED_CLASSES)
-        has = f"the training rows have {listed}" if classes else "the target is numeric"
-        raise NnetError(f"{train.source}: {option('positive', plan.positive)} is no class; {has}")
+        there = f"the classes are {listed}" if classes else "the target is numeric"
+        raise NnetError(f"{source}: {option('positive', plan.positive)} is no class; {there}")
     return classes.index(plan.positive)
 
 
@@ -82,10 +78,11 @@ def decide(held_out: Floats, labels: Integers, positive: int | None, plan: Plan)
 def best_threshold(probabilities: Floats, labels: Integers, positive: int, metric: str) -> float:
     """Of thresholds that do equally well, the one that is nearest to even."""
     found, false, inside, outside = _counts(probabilities, labels, positive, CANDIDATES)
-    if metric == "f1":
-        merit = 2 * found / (found + false + inside)
-    else:
-        merit = found * outside - false * inside if metric == "balanced" else found - false
+    merit = {
+        "error": found - false,
+        "balanced": found * outside - false * inside,
+        "f1": 2 * found / (found + false + inside),
+    }[metric]
     best = CANDIDATES[merit == merit.max()]
     return float(best[np.abs(best - EVEN).argmin()])
 

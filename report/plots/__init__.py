@@ -21,6 +21,8 @@ Scale = Literal["linear", "log", "categorical"]
 
 PANEL_SIZE = (3.05, 2.2)
 MAX_MARKED_POINTS = 12
+AXIS_CHARACTERS = 36
+"""About how many digits fit along a panel."""
 WIDE_RANGE = 4
 MAX_LEGEND_INSIDE = 4
 MAX_ANNOTATED_CLASSES = 30
@@ -101,8 +103,22 @@ def _setting_axis(axes: Axes, values: Sequence[Any], scale: Scale) -> Floats:
     if scale == "categorical" or len(values) <= MAX_MARKED_POINTS:
         names = [label(format_setting(value), 16) for value in values]
         crowded = len(names) * max(map(len, names), default=0) > 60
+        if scale == "log" and not crowded:
+            names = _spaced(names, np.log(x))
         axes.set_xticks(x, names, **(SLANTED if crowded else {}))
     return x
+
+
+def _spaced(names: Sequence[str], places: Floats) -> list[str]:
+    """The names, with blanks for those that would touch the next one. The last always stays."""
+    kept, edge = list(names), np.inf
+    for index in np.argsort(-places):
+        reach = (len(names[index]) + 1) / 2 * np.ptp(places) / AXIS_CHARACTERS
+        if places[index] + reach > edge:
+            kept[index] = ""
+        else:
+            edge = places[index] - reach
+    return kept
 
 
 def _draw_series(axes: Axes, x: Floats, series: Series, index: int, scale: Scale) -> Artist:
@@ -135,13 +151,12 @@ def legend(axes: Axes, lines: Sequence[Artist], names: Sequence[str], where: Any
 def amount_axis(axis: Axis, ticks: int = 4, whole: bool = False) -> None:
     """Few ticks, each written out in full, so that none touch and no offset hides in a corner."""
     axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 2.5, 5, 10], integer=whole))
-    axis.set_major_formatter(lambda value, _: _tick(value))
 
+    def tick(value: float, _: int) -> str:
+        large = np.abs(axis.get_view_interval()).max() >= 10_000  # Smaller numbers may be years.
+        return format(value, "z,.9g" if large else "z.9g").replace("-", MINUS)
 
-def _tick(value: float) -> str:
-    """Four digits go without a comma, since they may be a year."""
-    text = f"{value:z,.9g}" if abs(value) >= 10_000 else f"{value:z.9g}"
-    return text.replace("-", MINUS)
+    axis.set_major_formatter(tick)
 
 
 def draw_roc(axes: Axes, curves: Mapping[str, Roc], inside: bool = True) -> None:

@@ -58,7 +58,6 @@ def context(result: Result) -> dict[str, Any]:
         "max_important_columns": drivers.MAX_IMPORTANT_COLUMNS,
         "effects": result.effects,
         "drivers": drivers.driver_sentences(result.importance, result.effects, _unit(result)),
-        "thresholds": result.thresholds,
         "worst_header": worst_header,
         "worst_rows": worst_rows,
         "subgroups": result.subgroups,
@@ -90,8 +89,8 @@ def figures(result: Result) -> list[Figure]:
 
 def _test_context(result: Result) -> dict[str, Any]:
     if isinstance(result.test, ValueAssessment):
-        return value_context(result.test, result.data.target, _unit(result))
-    return class_context(result.test, "row", result.data.target, result.thresholds)
+        return value_context(result.test, result.data.target, _unit(result), result.cautions)
+    return class_context(result.test, "row", result.data.target, result.thresholds, result.cautions)
 
 
 def _unit(result: Result) -> str:

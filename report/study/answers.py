@@ -1,12 +1,11 @@
-"""The answers on page 1, as plain text, so that a terminal can show them too.
+"""How good a model is, as plain text for page 1, so that a terminal can show it too.
 
 Every conclusion arrives computed. These functions only choose words.
 """
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
-from ...experiments.study.advice import GUESSES, LINEAR, Advice, Standing
+from ...core.decision import EVEN
 from ...experiments.study.assessment import Assessment
 from ...experiments.study.classes import ClassResult
 from ...experiments.study.residuals import ValueAssessment
@@ -21,12 +20,6 @@ from ..wording import (
     quoted,
     whole_percent,
 )
-
-SPOKEN = {
-    "majority class": "always answering the commonest class",
-    "mean": "always answering the mean",
-    "random forest": "a random forest",
-}
 
 
 @dataclass(frozen=True)
@@ -79,9 +72,8 @@ def _flagging(one: ClassResult, rows: int, noun: str) -> str:
     if not one.flagged:
         return f"It flags no {noun} at all."
     return (
-        f"It flags {counted(one.flagged, noun)} and is right about "
-        f"{whole_percent(one.precision.value)}, where a blind pick would be right about "
-        f"{whole_percent(one.test_rows / rows)}."
+        f"Of the {counted(one.flagged, noun)} that it flags, {whole_percent(one.precision.value)} "
+        f"are right, against {whole_percent(one.test_rows / rows)} for a blind pick."
     )
 
 
@@ -98,13 +90,13 @@ def _ranking(one: ClassResult, noun: str) -> str:
 def _threshold(thresholds: Thresholds, noun: str) -> str:
     chosen, balanced = thresholds.chosen, thresholds.balanced
     if not balanced or balanced.threshold == chosen.threshold:
-        return "" if chosen.threshold == 0.5 else f"The threshold is {chosen.threshold:g}."
+        return "" if chosen.threshold == EVEN else f"The threshold is {chosen.threshold:g}."
     if not balanced.flagged:
         return ""
     return (
         f"With the balanced threshold of {balanced.threshold:g} in place of {chosen.threshold:g}, "
-        f"it finds {whole_percent(balanced.recall)}, flags {counted(balanced.flagged, noun)} "
-        f"and is right about {whole_percent(balanced.precision)}."
+        f"it finds {whole_percent(balanced.recall)} by flagging {counted(balanced.flagged, noun)}, "
+        f"of which {whole_percent(balanced.precision)} are right."
     )
 
 
@@ -146,50 +138,3 @@ def value_quality(test: ValueAssessment, target: str, unit: str) -> Answer:
             f"{whole_percent(test.coverage.share.value)} of the test rows."
         ]
     return Answer(f"{lead} on average.", " ".join(detail))
-
-
-def recommendation(advice: Advice | None, scores: Mapping[str, str], tested: str) -> Answer:
-    """`scores` has each model's figure on the advice's measure. `tested` counts the test rows."""
-    if advice is None:
-        return Answer("No other model was tried.", "")
-    rival = SPOKEN.get(advice.baseline, advice.baseline)
-    measure = {"auc": "AUC", "rmse": "RMSE"}.get(advice.measure, advice.measure)
-    gap = f"The network's {measure} is {scores['network']}, against {scores[advice.baseline]}"
-    gap += f" for {rival}"
-    guess = next((name for name in GUESSES if name in scores and name != advice.baseline), None)
-    guessing = f" {SPOKEN[guess].capitalize()} gives {scores[guess]}." if guess else ""
-    match advice.standing:
-        case Standing.BEST:
-            return Answer(
-                "Use the network: it beats every baseline by more than chance explains.",
-                f"{gap}, the closest.{guessing}",
-            )
-        case Standing.AHEAD:
-            return Answer(
-                "Use the network, though its lead is not certain.",
-                f"{gap}, but with {tested} that gap could be chance.{guessing}",
-            )
-        case Standing.MATCHED if advice.baseline in LINEAR:
-            return Answer(
-                f"Use {rival}: it does as well as the network, and is simpler.",
-                f"{gap}, and {tested} cannot tell the two apart.{guessing}",
-            )
-        case Standing.MATCHED:
-            return Answer(
-                f"Use {rival} if you prefer a standard tool: it does as well as the network.",
-                f"{gap}, and {tested} cannot tell the two apart.{guessing}",
-            )
-        case Standing.BEATEN:
-            return Answer(
-                f"Use {rival}: it does better than the network.",
-                f"{gap}, a gap that chance does not explain.{guessing}",
-            )
-        case Standing.UNPROVEN:
-            return Answer(
-                f"Do not rely on the network: it is not shown to beat {rival}.",
-                f"{gap}. Either the inputs say little, or {tested} cannot show what they say.",
-            )
-
-
-def advice_record(advice: Advice | None) -> dict[str, object] | None:
-    return advice and asdict(advice) | {"use": advice.use}

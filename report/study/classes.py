@@ -3,6 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
+import numpy as np
+
+from ...core.cautions import Caution
+from ...core.dataset import Floats, Integers
 from ...core.metrics import commonest_mistake
 from ...experiments.study.assessment import Assessment, Score
 from ...experiments.study.classes import ClassResult
@@ -19,13 +23,18 @@ from ..wording import (
     shorten,
 )
 from . import class_plots
-from .answers import advice_record, class_quality, recommendation
+from .advice import advice_record, recommendation
+from .answers import class_quality
 
-MAX_CLASS_ROWS = 30
+MAX_CLASS_ROWS = MAX_CLASS_COLUMNS = 30
 
 
 def class_context(
-    test: Assessment, noun: str = "row", target: str = "", thresholds: Thresholds | None = None
+    test: Assessment,
+    noun: str = "row",
+    target: str = "",
+    thresholds: Thresholds | None = None,
+    cautions: Sequence[Caution] = (),
 ) -> dict[str, object]:
     """What the shared parts of the template read. `noun` is what one test case is called."""
     scores = {"network": test.score} | {one.baseline: one.score for one in test.comparisons}
@@ -40,11 +49,14 @@ def class_context(
         "test": test,
         "noun": noun,
         "quality": class_quality(test, noun, target, thresholds),
-        "advice": recommendation(test.advice, figures, counted(test.rows, f"test {noun}")),
+        "advice": recommendation(
+            test.advice, figures, counted(test.rows, f"test {noun}"), cautions
+        ),
         "overview_header": ["Model", "Error", "AUC", "Network on error", "Network on AUC"],
         "overview_rows": _overview_rows(test),
         "score_rows": _score_rows(test),
         "class_rows": [_class_row(one) for one in _listed(test.classes)],
+        "thresholds": thresholds,
         "threshold_rows": _threshold_rows(thresholds, test.rows) if thresholds else [],
         "ranked": [one for one in ranked if one.ranking],
         "commonest_mistake": commonest_mistake(test.confusion, names),
@@ -72,6 +84,20 @@ def class_records(test: Assessment) -> dict[str, object]:
         "calibration": [asdict(one) for one in test.calibration],
         "confidence": {"mean": test.confidence, "verdict": test.confidence_verdict},
     }
+
+
+def class_columns(
+    outputs: Floats, labels: Integers, answers: Integers, classes: Sequence[str]
+) -> list[tuple[str, Sequence[object]]]:
+    """Named columns for test_predictions.csv. Of many classes, only the answer has its chance."""
+    names, outputs = np.array(classes, object), outputs.astype(np.float32)
+    chances = zip(classes, outputs.T, strict=False) if len(classes) <= MAX_CLASS_COLUMNS else ()
+    return [
+        ("actual", names[labels].tolist()),
+        ("prediction", names[answers].tolist()),
+        ("probability", list(outputs[np.arange(len(labels)), answers])),
+        *((f"p({name})", list(values)) for name, values in chances),
+    ]
 
 
 def _overview_rows(test: Assessment) -> list[list[str]]:

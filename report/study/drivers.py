@@ -79,6 +79,7 @@ def effects_plot(name: str, effects: Sequence[Effect], target: str) -> Figure:
     limits = low - margin if scale == 1 else max(0, low - margin), high + margin
 
     def draw(canvas: Canvas) -> None:
+        canvas.set_layout_engine("constrained", wspace=0.06, hspace=0.06)
         for place, effect in enumerate(effects, 1):
             axes = canvas.add_subplot(down, across, place)
             predictions = [scale * point.prediction for point in effect.points]

@@ -2,17 +2,15 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from ...core.table import Column, LeftOut, Table
 from ...experiments.study import Result
 from ...experiments.study.columns import ColumnSummary, brief
 from ...experiments.study.failures import Subgroup
 from ..spreadsheet import to_csv
 from ..wording import amount, counted, number, p_value, percent, shorten, whole_percent
+from .classes import class_columns
 
 MAX_COLUMN_ROWS, MAX_LEFT_OUT_ROWS, MAX_SUBGROUP_ROWS = 30, 10, 5
-MAX_CLASS_COLUMNS = 30
 NAMING = ("identifier", "group", "counter", "text")
 """The kinds of left-out column that can name a row, the best first."""
 
@@ -113,15 +111,7 @@ def predictions_csv(result: Result) -> bytes:
         if found.bounds is not None:
             table += zip(("low", "high"), map(list, found.bounds.T), strict=True)
     else:
-        classes = np.array(test.schema.classes, object)
-        table += [
-            ("actual", classes[found.labels].tolist()),
-            ("prediction", classes[found.answers].tolist()),
-            ("probability", list(found.outputs[np.arange(len(test)), found.answers])),
-        ]
-        if found.outputs.shape[1] <= MAX_CLASS_COLUMNS:
-            chances = zip(classes, found.outputs.T, strict=False)
-            table += [(f"p({name})", list(values)) for name, values in chances]
+        table += class_columns(found.outputs, found.labels, found.answers, test.schema.classes)
     table += [(one.name, one.texts.tolist()) for one in test.left_out if one.kind != "constant"]
     header, columns = zip(*table, strict=True)
     return to_csv(header, zip(*columns, strict=True))

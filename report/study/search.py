@@ -101,8 +101,7 @@ def _draw_scores(axes: Axes, scores: Floats, chosen: int) -> None:
     means = scores.mean(axis=1)
     reach = [spread(folds) for folds in scores]
     axes.errorbar(range(len(means)), means, reach, elinewidth=0.7, capsize=2.5, **line_style(0))
-    ring = {"markersize": 10, "color": ORANGE, "markerfacecolor": "none", "clip_on": False}
-    axes.plot(chosen, means[chosen], "o", **ring)
+    axes.plot(chosen, means[chosen], "o", ms=10, color=ORANGE, mfc="none", clip_on=False)
     axes.set_ylim(bottom=max(0, axes.get_ylim()[0]))
     for place in np.flatnonzero(np.isnan(means)).tolist():
         middle = axes.get_xaxis_transform()

@@ -1,21 +1,26 @@
 """A regression's assessment as tables, figures and records."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 
 import numpy as np
 from matplotlib.figure import Figure as Canvas
 
+from ...core.cautions import Caution
 from ...experiments.statistics import Estimate
 from ...experiments.study.residuals import ValueAssessment, ValueScore
 from ..figures import COLOURS, Figure, label
 from ..plots import PANEL_SIZE, amount_axis
 from ..wording import amount, counted, interval, number, p_value
-from .answers import advice_record, recommendation, value_quality
+from .advice import advice_record, recommendation
+from .answers import value_quality
 
 MAX_POINTS = 1_500
 
 
-def value_context(test: ValueAssessment, target: str, unit: str) -> dict[str, object]:
+def value_context(
+    test: ValueAssessment, target: str, unit: str, cautions: Sequence[Caution]
+) -> dict[str, object]:
     scores = {"network": test.score} | {one.baseline: one.score for one in test.comparisons}
     figures = {name: amount(score.rmse.value, unit=unit) for name, score in scores.items()}
     verdicts = {one.baseline: one.verdict for one in test.comparisons}
@@ -25,7 +30,7 @@ def value_context(test: ValueAssessment, target: str, unit: str) -> dict[str, ob
         "noun": "row",
         "unit": unit,
         "quality": value_quality(test, target, unit),
-        "advice": recommendation(test.advice, figures, counted(test.rows, "test row")),
+        "advice": recommendation(test.advice, figures, counted(test.rows, "test row"), cautions),
         "overview_header": ["Model", "Average miss", "RMSE", "Network on RMSE", "p"],
         "overview_rows": [
             [
