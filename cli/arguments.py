@@ -63,10 +63,15 @@ def given(options: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
 def add_table_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("tables")
     group.add_argument("--target", metavar="NAME", help="the column to predict (default: the last)")
-    for name, meaning in COLUMN_LISTS.items():
-        group.add_argument(flag(name), metavar="NAMES", action="append", default=[], help=meaning)
+    for name in COLUMN_LISTS:
+        add_column_list(group, name)
     add_file_options(group)
     add_thermometer(group)
+
+
+def add_column_list(group: Any, name: str) -> None:
+    meaning = COLUMN_LISTS[name]
+    group.add_argument(flag(name), metavar="NAMES", action="append", default=[], help=meaning)
 
 
 def add_file_options(group: Any) -> None:

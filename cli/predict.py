@@ -1,58 +1,152 @@
 """`nnet predict MODEL FILE`"""
 
+from argparse import ArgumentTypeError, Namespace
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from ..core.dataset import Floats
+import numpy as np
+
+from ..core.dataset import Dataset, Floats
+from ..core.decision import Decision
+from ..core.encoding import Encoder
 from ..core.errors import NnetError
-from ..core.files import write_atomically
-from ..core.model import load_model
+from ..core.model import Model, load_model
+from ..core.readers import read_test_table
+from ..core.readers.categories import find_each
+from ..core.readers.messages import listed
+from ..core.readers.numerals import plain_number
+from ..core.table import Table
 from ..report.spreadsheet import to_csv
-from .arguments import Parser, add_class_names, add_threads
-from .lines import print_predictions
+from .arguments import (
+    Parser,
+    add_class_names,
+    add_column_list,
+    add_file_options,
+    add_threads,
+    reading_from,
+)
+from .image_inputs import read_new
+from .lines import print_predictions, show_value
 
 DESCRIPTION = """\
-Classify FILE with a saved model, and print the same test lines and totals as training does.
-The class column may be absent."""
+Predict for FILE with a saved model, and print the same test lines and totals as training does.
+The target column may be absent."""
 EXAMPLES = """\
   nnet predict model.npz new.csv --csv predictions.csv
+  nnet predict model.npz new.xlsx --threshold 0.2 --positive fraud
   nnet predict digits.npz TestDigitX.csv.gz --labels TestDigitY.csv.gz"""
-CSV_COLUMNS = ("row", "predicted class")
+
+Fields = list[tuple[str, Sequence[str]]]
+"""Columns of the CSV file: each one's heading, and a text for each predicted row."""
 
 
 def run(arguments: list[str]) -> None:
+    options = _parser().parse_args(arguments)
+    model = _with_threshold(load_model(options.model), options.threshold, options.positive)
+    data, table, files = _read(model, options)
+    outputs = model.network.outputs(data.inputs, options.threads)
+    if options.csv:
+        fields = _answers(model, data.inputs, outputs, options.threads)
+        if files:
+            fields.append(("file", files))
+        _write(options.csv, _spreadsheet(fields, table))
+    by_name = options.class_names or table is None
+    print_predictions(outputs, model.decide(outputs), data, by_name, files)
+
+
+def _with_threshold(model: Model, threshold: float | None, positive: str | None) -> Model:
+    if threshold is None and positive is None:
+        return model
+    if len(model.classes) != 2:
+        raise NnetError("--threshold and --positive are for a model of two classes")
+    decision = model.decision or Decision(positive=1)
+    if positive is not None:
+        if (code := find_each([positive], model.classes)[0]) is None:
+            raise NnetError(f"--positive must be one of {listed(model.classes)}, not {positive!r}")
+        if code != decision.positive:
+            decision = Decision(code, 1 - decision.threshold)
+    if threshold is not None:
+        decision = replace(decision, threshold=threshold)
+    return replace(model, decision=decision)
+
+
+def _read(model: Model, options: Namespace) -> tuple[Dataset, Table | None, Sequence[str] | None]:
+    """The encoded rows, and either their table or their images' file names."""
+    if not isinstance(model.encoder, Encoder):
+        data, files = read_new(
+            model.image_encoder, model.classes, options.file, options.labels, options.threads
+        )
+        return data, None, files
+    if options.labels:
+        raise NnetError("this model reads tables, which hold their own labels")
+    table = read_test_table(options.file, model.encoder.schema, reading_from(options))
+    return model.encoder.encode(table), table, None
+
+
+def _answers(model: Model, inputs: Floats, outputs: Floats, threads: int | None) -> Fields:
+    answers = model.decide(outputs).tolist()
+    if not model.classes:
+        low, high = model.bounds(inputs, outputs, threads).T.tolist()
+        columns = {"prediction": answers, "low": low, "high": high}
+        return [(name, list(map(show_value, values))) for name, values in columns.items()]
+    fields: Fields = [("predicted class", [model.classes[code] for code in answers])]
+    for name, shares in zip(model.classes, outputs.T, strict=True):
+        fields.append((f"P({name})", [f"{share:.9f}" for share in shares.tolist()]))
+    return fields
+
+
+def _spreadsheet(fields: Fields, table: Table | None) -> bytes:
+    """A line for each row that a spreadsheet shows of the table, even for one that was skipped."""
+    header, columns = ["row", *(name for name, _ in fields)], [texts for _, texts in fields]
+    ours = set(header)
+    for each in table.left_out if table else ():
+        header.append(f"{each.name} (input)" if each.name in ours else each.name)
+        columns.append(each.texts.tolist())
+    rows = np.column_stack([np.array(texts, object) for texts in columns])
+    rows = table.in_place(rows, "") if table else rows
+    return to_csv(header, ((number, *row) for number, row in enumerate(rows, start=1)))
+
+
+def _write(path: Path, content: bytes) -> None:
+    from ..report.outputs import OutputFolder
+
+    if not path.parent.is_dir():
+        raise NnetError(f"{path}: the folder {path.parent} does not exist")
+    folder = OutputFolder(path.parent, f"csv-{path.name}")
+    try:
+        if not (path.name and path.is_file() and path.read_bytes() == content):
+            folder.check_free([path.name])
+    except NnetError:
+        problem = "exists, and was not written by nnet or has been edited since"
+        raise NnetError(f"{path} {problem}; move it away, or choose another name") from None
+    folder.publish({path.name: content})
+
+
+def _probability(text: str) -> float:
+    value = plain_number(text)
+    if value is None or not 0 <= value <= 1:
+        raise ArgumentTypeError(f"must be from 0 to 1, not {text!r}")
+    return value
+
+
+def _parser() -> Parser:
     parser = Parser("predict", DESCRIPTION, EXAMPLES)
-    parser.add_argument("model", metavar="MODEL", help="from --save, or a study's model.npz")
-    parser.add_argument("file", metavar="FILE", help="a table, or images")
-    parser.add_argument(
-        "--labels", "--test-labels", metavar="FILE", help="the images' labels, if known"
+    add = parser.add_argument
+    add("model", metavar="MODEL", help="from --save, or a study's model.npz")
+    add("file", metavar="FILE", help="a table; or an image, a folder of them, or IDX or CSV images")
+    add("--labels", "--test-labels", metavar="FILE", help="the images' labels, if known")
+    add("--csv", metavar="FILE", type=Path, help="also write a line for each row, to join back")
+    add(
+        "--threshold",
+        metavar="P",
+        type=_probability,
+        help="answer with the positive class from this probability on (default: the model's)",
     )
-    parser.add_argument(
-        "--csv", metavar="FILE", type=Path, help="also write class names and probabilities"
-    )
+    add("--positive", metavar="CLASS", help="that class (default: the study's, or the second)")
     add_class_names(parser)
     add_threads(parser)
-    options = parser.parse_args(arguments)
-
-    model = load_model(options.model)
-    data = model.read(options.file, options.labels)
-    probabilities = model.network.probabilities(data.inputs, options.threads)
-    if options.csv:
-        _write_csv(options.csv, probabilities, model.classes)
-    print_predictions(probabilities, data, by_name=options.class_names or model.encoder is None)
-
-
-def _write_csv(path: Path, probabilities: Floats, classes: tuple[str, ...]) -> None:
-    if path.exists() and not (path.is_file() and _holds_predictions(path)):
-        raise NnetError(f"{path} exists and does not hold nnet's predictions; choose another name")
-    header = (*CSV_COLUMNS, *(f"P({name})" for name in classes))
-    rows = (
-        (number, classes[row.argmax()], *(f"{p:.9f}" for p in row.tolist()))
-        for number, row in enumerate(probabilities, start=1)
-    )
-    write_atomically(path, to_csv(header, rows))
-
-
-def _holds_predictions(path: Path) -> bool:
-    start = ",".join((*CSV_COLUMNS, "")).encode()
-    with path.open("rb") as file:
-        return file.read(len(start)) == start
+    tables = parser.add_argument_group("tables")
+    add_file_options(tables)
+    add_column_list(tables, "numeric")
+    return parser

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -109,6 +110,13 @@ class Table:
             row_numbers=self.row_numbers[rows],
             weights=None if self.weights is None else self.weights[rows],
         )
+
+    def in_place(self, values: NDArray[Any], blank: object) -> NDArray[Any]:
+        """`values`, one for each row here, spread over the file's rows with `blank` in the gaps."""
+        rows = max(self.file_rows, int(self.row_numbers.max()))
+        spread = np.full((rows, *values.shape[1:]), blank, values.dtype)
+        spread[self.row_numbers - 1] = values
+        return spread
 
     def find(self, name: str) -> Column | None:
         """The column of this name, whether it is an input or left out."""

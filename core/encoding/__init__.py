@@ -58,7 +58,7 @@ class Encoder:
 
     @property
     def width(self) -> int:
-        return self.spans[-1].stop  # type: ignore[no-any-return]
+        return sum(coding.width for coding in self.codings)
 
     def encode(self, table: Table) -> Dataset:
         ours = [(each.name, each.categories is None) for each in self.schema.attributes]
@@ -87,8 +87,6 @@ class Encoder:
     @classmethod
     def from_json(cls, stored: Any) -> "Encoder":
         try:
-            if "codings" not in stored:
-                stored = upgrade_encoder(stored)
             attributes = tuple(map(attribute_from_json, stored["columns"]))
             codings = tuple(map(coding_from_json, stored["codings"]))
             target = None if stored["target"] is None else attribute_from_json(stored["target"])

@@ -104,6 +104,20 @@ def bulk(ordered: Floats) -> Floats:
         ]
 
 
+def flattening_value(column: Column) -> float | None:
+    """A value so far from all the others that standardising leaves little of their differences."""
+    ordered = np.sort(column.values[~column.missing])
+    if not len(ordered) or len(rest := bulk(ordered)) == len(ordered):
+        return None
+    scaled, exponent = _scaled(ordered)
+    rest = np.ldexp(rest, -exponent)
+    low, high = rest[0], rest[-1]
+    gaps = np.maximum(low - scaled, scaled - high)
+    # A long tail leads up to its far values, and a sentinel stands alone.
+    alone = gaps[gaps > 0].min(initial=np.inf) > FENCE * (high - low)
+    return float(ordered[gaps.argmax()]) if alone and scaled.std() > FENCE * rest.std() else None
+
+
 def _centre_and_scale(ordered: Floats) -> tuple[float, float]:
     low, high, last = ordered[0], ordered[-1], len(ordered) - 1
     if high - low <= ROUNDING_NOISE:

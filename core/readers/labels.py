@@ -56,8 +56,9 @@ def _filled(cells: Cells) -> list[bool]:
 def _no_values(labels: Collection[str], known: Collection[str]) -> set[str]:
     gaps = {label for label in labels if label.lower() in NO_VALUE and label not in known}
     gaps.discard("Na")  # Sodium.
-    for code in gaps & {"NA", "na"}:
-        others = {*labels, *known} - gaps
+    others = set(labels) - gaps
+    # Only the training file decides whether NA is a code, as for North America or Namibia.
+    for code in () if known else gaps & {"NA", "na"}:
         alike = [each for each in others if TWO_LETTERS.fullmatch(each)]
         if others and sum(each.isupper() == code.isupper() for each in alike) >= 0.8 * len(others):
             return gaps - {code}
