@@ -91,9 +91,9 @@ def test_a_mistake_in_a_template_is_one_line_with_its_place(render, mistake, cau
         render(f"fine\n{mistake}\n", zero=0)
 
 
-def test_what_cannot_be_drawn_is_spelt_out_in_values_and_in_the_template(render):
+def test_control_characters_are_spelt_out(render):
     source = render("中 << name >>", name="e\u0301\0\ufffd")
-    assert source == "[U+4E2D] é{[}U+0000{]}{[}U+FFFD{]}"
+    assert source == "中 é{[}U+0000{]}{[}U+FFFD{]}"
 
 
 def test_a_missing_template_is_named(tmp_path):

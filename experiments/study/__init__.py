@@ -18,11 +18,11 @@ from .cautions import find_cautions
 from .columns import ColumnSummary, summarise, summarise_columns
 from .effects import Effect, find_effects
 from .failures import Subgroups, find_subgroups, row_errors, worst_rows
+from .fitting import Fit, fit_model, refit
 from .growth import Growth, judge_growth
 from .importance import Importances, permutation_importance
-from .interim import Fit, fit_model, learning_curves, refit
 from .leaks import leak_cautions
-from .learning import LearningCurve
+from .learning import LearningCurve, learning_curves
 from .probing import Probe
 from .residuals import ValueAssessment, assess_values
 from .survey import Survey, survey
@@ -130,7 +130,7 @@ def run_study(
         subgroups=find_subgroups(ranked, row_errors(found.answers, data.labels), groups),
         by_epoch=by_epoch,
         by_rows=by_rows,
-        growth=judge_growth(by_rows.steps, by_rows.held_out),
+        growth=judge_growth(by_rows.steps, by_rows.brier),
         digests={"train": fit.encoder.encode(train).digest, "test": data.digest},
     )
 

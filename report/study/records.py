@@ -8,8 +8,8 @@ from typing import Any
 
 from ...core.recipe import SETTINGS, format_setting
 from ...experiments.study import Result
+from ...experiments.study.folds import Candidate
 from ...experiments.study.residuals import ValueAssessment
-from ...experiments.study.search import Candidate
 from ..spreadsheet import to_csv
 from .classes import class_records
 from .values import value_records

@@ -11,9 +11,9 @@ from ...core.dataset import Floats
 from ...core.recipe import format_setting
 from ...experiments.statistics import spread
 from ...experiments.study import Result
-from ...experiments.study.interim import Fit
+from ...experiments.study.fitting import Fit
+from ...experiments.study.folds import Candidate
 from ...experiments.study.learning import LearningCurve
-from ...experiments.study.search import Candidate
 from ..figures import COLOURS, TEXT_WIDTH, Figure, label, line_style
 from ..plots import PANEL_SIZE, SLANTED, Series, amount_axis, error_plot
 from ..wording import whole_percent
