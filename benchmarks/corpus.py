@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 from sklearn.compose import make_column_transformer
@@ -16,11 +15,10 @@ from nnet.core.dataset import Floats
 from nnet.core.metrics import error_rate
 from nnet.core.readers import read_table, read_test_table
 from nnet.core.table import MISSING, Table
-from nnet.experiments.cache import RunCache
 from nnet.experiments.plan import Plan
 from nnet.experiments.runner import Runner
-from nnet.experiments.splits import Split, encode, labels_of, make_folds, split_rows
-from nnet.experiments.study import fit_model
+from nnet.experiments.splits import Split, fold_rows, labels_of, split_rows
+from nnet.experiments.study.fitting import fit_model
 
 from .measure import SHARED, Row
 
@@ -49,10 +47,8 @@ def _split(path: Path) -> Split:
 
 
 def _our_error(split: Split) -> float:
-    with TemporaryDirectory() as empty:
-        runner = Runner(cache=RunCache(Path(empty)))
-        fit = fit_model(split.train, make_folds(split.train, PLAN), PLAN, runner)
-    test = encode(fit.encoder, split.test)
+    fit = fit_model(split.train, fold_rows(split, PLAN), PLAN, Runner(cache=None))
+    test = fit.encoder.encode(split.test)
     return error_rate(fit.model.network.probabilities(test.inputs), test.labels)
 
 
