@@ -9,7 +9,16 @@ import numpy as np
 
 from .dataset import Dataset, Floats, Integers
 from .errors import NnetError, option
-from .kernels.layers import Convolution, Dense, Intake, Layer, Scale
+from .kernels.layers import (
+    Average,
+    Convolution,
+    Dense,
+    Dropout,
+    Intake,
+    Layer,
+    Normalisation,
+    Scale,
+)
 from .kernels.layers.base import Shape
 from .kernels.layers.ramps import count_ramps
 from .limits import MAX_WEIGHTS
@@ -24,13 +33,19 @@ SAMPLE_ROWS = 4096
 
 @dataclass(frozen=True)
 class Architecture:
-    """`image` is the shape of the inputs, in a network that treats them as a picture."""
+    """`image` is the shape of the inputs, in a network that treats them as a picture.
+
+    A `mirrored` network predicts the mean of its answers for an image and its mirror image.
+    """
 
     task: Task
     layers: tuple[Layer, ...]
     image: ImageShape | None = None
+    mirrored: bool = False
 
     def __post_init__(self) -> None:
+        if self.mirrored and len(self.image or ()) != 3:
+            raise ValueError("only an image has a mirror image")
         if any(before.outputs != after.inputs for before, after in pairwise(self.layers)):
             raise ValueError("each layer must take what the one before it gives")
         if self.weight_count > MAX_WEIGHTS:
@@ -57,6 +72,10 @@ class Architecture:
         return sum(layer.multiplications for layer in self.layers)
 
     @cached_property
+    def work(self) -> int:
+        return sum(layer.work for layer in self.layers)
+
+    @cached_property
     def values(self) -> int:
         """The inputs and all the layers' outputs, for one example."""
         return self.features + sum(layer.outputs for layer in self.layers)
@@ -74,7 +93,7 @@ def design(recipe: Recipe, data: Dataset, rows: Integers | None = None) -> Archi
     task = task_of(data).fitted(data.labels if rows is None else data.labels[rows], recipe.output)
 
     layers: list[Layer] = [Scale(width)] if recipe.scaling == "robust" else []
-    layers += _convolutions(recipe, image) if image else []
+    layers += _image_layers(recipe, image) if image and recipe.conv else []
     hidden = [(units, recipe.activation, True) for units in recipe.hidden]
     dense = [*hidden, (*task.output_layer(recipe.output), False)]
     if recipe.ramps or recipe.gate or recipe.l1:
@@ -83,7 +102,7 @@ def design(recipe: Recipe, data: Dataset, rows: Integers | None = None) -> Archi
         layers.append(Intake(count_ramps(sample_of(data, rows), recipe.ramps), *dense.pop(0)))
     for settings in dense:
         layers.append(Dense(layers[-1].outputs if layers else width, *settings))
-    return Architecture(task, tuple(layers), image)
+    return Architecture(task, tuple(layers), image, recipe.mirror == "average")
 
 
 def sample_of(data: Dataset, rows: Integers | None = None) -> Floats:
@@ -94,20 +113,39 @@ def sample_of(data: Dataset, rows: Integers | None = None) -> Floats:
     return data.inputs[rows]
 
 
-def _convolutions(recipe: Recipe, image: ImageShape) -> list[Layer]:
+def _image_layers(recipe: Recipe, image: ImageShape) -> list[Layer]:
+    numbers = range(1, len(recipe.conv) + 1)
+    pooled = numbers if isinstance(recipe.pool_after, str) else recipe.pool_after
+    if (last := max(pooled, default=0)) > len(numbers):
+        raise NnetError(f"{option('pool_after')} names convolution {last} of {len(numbers)}")
+    side, padded = recipe.kernel_size, recipe.padding == "same"
+    normalised = recipe.normalisation == "batch"
+    activation = "identity" if normalised else recipe.activation
+
     layers: list[Layer] = []
-    side = recipe.kernel_size
-    for number, channels in enumerate(recipe.conv, start=1):
-        layer = Convolution(image, channels, side, recipe.activation)
+    for number, channels in zip(numbers, recipe.conv, strict=True):
+        layer = Convolution(image, channels, side, activation, padded, number in pooled)
         if not layer.outputs:
-            raise NnetError(
-                f"convolution {number} gets a {image[0]}x{image[1]} image, too small for a "
-                f"{side}x{side} filter and a 2x2 pool; use fewer convolutions or a smaller "
-                f"{option('kernel_size')}"
-            )
-        layers.append(layer)
-        image = (*layer.pooled, channels)
+            raise _too_small(number, layer)
+        image = layer.output_image
+        layers += [layer, Normalisation(image, recipe.activation)] if normalised else [layer]
+    if recipe.global_pool == "average":
+        layers.append(Average(image))
+    if recipe.dropout and not recipe.hidden:
+        layers.append(Dropout(layers[-1].outputs))
     return layers
+
+
+def _too_small(number: int, layer: Convolution) -> NnetError:
+    (height, width, _), side = layer.image, layer.side
+    needs = [f"a {side}x{side} filter"] * (not layer.padded) + ["a 2x2 pool"] * layer.pools
+    remedy = f"pool less often with {option('pool_after')}"
+    if not layer.padded:
+        remedy = f"a smaller {option('kernel_size')}"
+    return NnetError(
+        f"convolution {number} gets a {height}x{width} image, too small for "
+        f"{' and '.join(needs)}; use fewer convolutions or {remedy}"
+    )
 
 
 def image_shape(shape: ImageShape | None, features: int) -> ImageShape:

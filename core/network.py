@@ -21,6 +21,8 @@ from .workspace import Workspace
 PREDICTION_BATCH = 96
 PREDICTION_VALUES = 2_000_000
 """The most that a thread holds at once. Large images come in smaller batches."""
+MIRRORED_VALUES = 16_000_000
+"""The most that are copied at once to make mirror images."""
 FEW_PREDICTIONS = 8
 """A workspace for this many is kept, since making one takes longer than using it."""
 
@@ -78,7 +80,7 @@ class Network:
 
     @property
     def multiplications(self) -> int:
-        return self.architecture.multiplications
+        return self.architecture.multiplications * (2 if self.architecture.mirrored else 1)
 
     @property
     def weight_count(self) -> int:
@@ -113,6 +115,8 @@ class Network:
         answers = np.empty((len(inputs), self.task.width), self.parameters.dtype)
         if len(inputs):
             self._answer(np.ascontiguousarray(inputs, answers.dtype), answers, threads, halt)
+        if self.architecture.mirrored:
+            self._average_in_mirror_images(inputs, answers, threads, halt)
         if not math.isfinite(answers.sum()):
             row = int(np.isfinite(answers).all(axis=1).argmin()) + 1
             raise DivergenceError(f"row {row} overflows: its values or the weights are too large")
@@ -122,6 +126,17 @@ class Network:
         """(rows, classes) for (rows, features)."""
         self.task.check_has_classes()
         return self.outputs(inputs, threads)
+
+    def _average_in_mirror_images(
+        self, inputs: Floats, answers: Floats, threads: int | None, halt: Halt | None
+    ) -> None:
+        shape, block = self.architecture.image or (), max(1, MIRRORED_VALUES // self.features)
+        for start in range(0, len(inputs), block):
+            images, means = inputs[start : start + block], answers[start : start + block]
+            mirrored = np.ascontiguousarray(images.reshape(-1, *shape)[:, :, ::-1], answers.dtype)
+            others = np.empty_like(means)
+            self._answer(mirrored.reshape(images.shape), others, threads, halt)
+            means[:] = (means + others) / 2
 
     def _answer(
         self, inputs: Floats, answers: Floats, threads: int | None, halt: Halt | None

@@ -77,6 +77,11 @@ POSITIVE = _real("a number above 0", lambda value: value > 0)
 NOT_NEGATIVE = _real("a number that is 0 or more", lambda value: value >= 0)
 FRACTION = _real("a number from 0 to below 1", lambda value: 0 <= value < 1)
 SIZES = Kind("N,N", f"0, or up to {MAX_LAYERS} positive whole numbers such as 256,128", _sizes)
+NUMBERS = Kind(
+    "all|N,N",
+    "all, 0, or positive whole numbers such as 1,3",
+    lambda value: "all" if isinstance(value, str) and value.lower() == "all" else _sizes(value),
+)
 IMAGE_SHAPE = Kind("HxWxC", "HEIGHTxWIDTH or HEIGHTxWIDTHxCHANNELS, such as 32x32x3", _image_shape)
 
 
@@ -114,7 +119,12 @@ class Recipe:
     optimiser: str = _setting("sgd", _choice("sgd", "adamw"), "how gradients become steps")
     momentum: float = _setting(0.0, FRACTION, "share of each SGD step that carries into the next")
     weight_decay: float = _setting(0.0, NOT_NEGATIVE, "L2 penalty on the weights, not the biases")
-    dropout: float = _setting(0.0, FRACTION, "share of dense hidden units silenced per example")
+    dropout: float = _setting(
+        0.0,
+        FRACTION,
+        "share of dense hidden units, or without them of the last convolution's outputs, "
+        "silenced per example",
+    )
     label_smoothing: float = _setting(0.0, FRACTION, "share of a label spread over all classes")
     scaling: str = _setting(
         "none",
@@ -138,9 +148,23 @@ class Recipe:
     )
     patience: int = _setting(10, _whole(1), "epochs without hold-out progress before stopping")
     conv: tuple[int, ...] = _setting(
-        (), SIZES, "channels of each convolution and 2x2 max-pool, ahead of the dense layers"
+        (), SIZES, "channels of each convolution, ahead of the dense layers"
     )
     kernel_size: int = _setting(5, _whole(1), "side of each convolution's filters")
+    padding: str = _setting(
+        "none", _choice("none", "same"), "same adds zeros so that a convolution keeps the size"
+    )
+    pool_after: tuple[int, ...] | str = _setting(
+        "all", NUMBERS, "which convolutions a 2x2 max-pool follows, counting from 1"
+    )
+    normalisation: str = _setting(
+        "none", _choice("none", "batch"), "batch normalises each convolution's pooled channels"
+    )
+    global_pool: str = _setting(
+        "none",
+        _choice("none", "average"),
+        "average keeps only the last convolution's channel means",
+    )
     image_shape: tuple[int, int, int] | None = _setting(
         None, IMAGE_SHAPE, "shape of the image in each row, channels last; square if not given"
     )
@@ -149,6 +173,14 @@ class Recipe:
     )
     elastic: float = _setting(
         0.0, NOT_NEGATIVE, "standard deviation of random elastic displacement, in pixels; try 1"
+    )
+    shift: int = _setting(0, _whole(0), "most pixels by which an image is moved at random; try 2")
+    cutout: int = _setting(0, _whole(0), "side of a square that is blanked at random, in pixels")
+    mirror: str = _setting(
+        "none",
+        _choice("none", "train", "average"),
+        "train swaps left and right in half of the training images; "
+        "average also predicts from both an image and its mirror image",
     )
     seed: int = _setting(0, _whole(0, 2**32 - 1), "seed of every random choice")
 
@@ -160,7 +192,7 @@ class Recipe:
 
     @property
     def distorts(self) -> bool:
-        return self.affine > 0 or self.elastic > 0
+        return any((self.affine, self.elastic, self.shift, self.cutout, self.mirror != "none"))
 
 
 SETTINGS = {setting.name: setting for setting in fields(Recipe)}

@@ -9,8 +9,10 @@ import numpy as np
 from .architecture import Architecture, design, sample_of
 from .dataset import Dataset, Floats, Integers
 from .errors import DivergenceError, NnetError, option
+from .folding import folded
 from .kernels.layers import Dense
 from .kernels.layers.base import Memory
+from .kernels.layers.chunks import choose_grain
 from .kernels.optimisers import Method
 from .network import Network
 from .recipe import Recipe, format_setting
@@ -66,11 +68,13 @@ def train(
         while pause <= done:
             pause = next(pauses)
         scores = descent.advance(1 if stopper else min(descent.epochs_per_call, pause - done))
-        stop = stopper is not None and stopper.stale_epochs(descent.network) >= recipe.patience
+        stop = (
+            stopper is not None and stopper.stale_epochs(folded(descent.network)) >= recipe.patience
+        )
         for number, (loss, right) in enumerate(scores, start=done + 1):
             network = None
             if stop or number == pause:
-                network = stopper.best if stopper else descent.network.copy()
+                network = stopper.best if stopper else folded(descent.network)
             yield Epoch(number, loss, int(right), len(rows) - int(right), network)
         if stop:
             return
@@ -114,13 +118,14 @@ class Descent:
             self.random.shuffle(self.order)
 
         work, batch_size = architecture.multiplications, min(recipe.batch_size, len(rows))
-        threads = min(count_threads(work * batch_size, threads), -(-batch_size // 4))
+        grain = choose_grain(architecture.layers, batch_size)
+        threads = min(count_threads(work * batch_size, threads), -(-batch_size // max(grain, 4)))
         method = method or method_of(recipe, architecture)
         defers = (
             method == Method.FUSED and batch_size == 1 and _worth_deferring(architecture, inputs)
         )
         group = DEFERRED_EXAMPLES if defers else batch_size
-        memory = Memory(inputs.dtype, group, batch_size, threads, recipe, method)
+        memory = Memory(inputs.dtype, group, batch_size, threads, recipe, method, grain)
         self.workspace = Workspace(architecture, self.network.weights, memory, halt)
         self.workspace.job.write(
             examples=inputs,
@@ -175,7 +180,7 @@ class _Stopper:
         self.stale = 0 if error < self.best_score[0] or loss < self.least_loss else self.stale + 1
         self.least_loss = min(loss, self.least_loss)
         if (error, loss) < self.best_score:
-            self.best, self.best_score = network.copy(), (error, loss)
+            self.best, self.best_score = network, (error, loss)
         return self.stale
 
 

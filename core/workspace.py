@@ -10,12 +10,12 @@ import numpy as np
 from .architecture import Architecture
 from .dataset import Floats
 from .errors import NnetError
+from .kernels.distortion import Distortion, distortion_of
 from .kernels.job import Job, Slot
 from .kernels.layers import KINDS
 from .kernels.layers.base import Flow, Memory
 from .kernels.linalg.memory import BLOCK, LIST_ROOM, Scratch, aligned_zeros, lanes_of
 from .kernels.losses import Objective
-from .kernels.noise import Distortion, distortion_of
 from .kernels.step import Rule, Step
 from .kernels.toolchain.loader import load_kernel
 from .kernels.toolchain.packing import Packed
@@ -81,6 +81,7 @@ class Workspace:
             shapes = layer.shapes
             learns |= memory.recipe is not None and any(shape.trained for shape in shapes)
             outputs = memory.batch(layer.outputs + 1)
+            outputs[:, -1] = 1
             deltas = memory.batch(layer.outputs) if learns or depth == len(layers) else None
             flow = Flow(inputs, outputs[:, :-1], deltas, input_deltas)
             states.append(layer.bind(list(islice(matrices, len(shapes))), flow, memory))
@@ -118,6 +119,7 @@ class Workspace:
                 memory.threads,
                 recipe is not None,
                 memory.batch_size,
+                memory.grain,
                 Scratch(*lists, aligned_zeros(memory.turned_size, dtype)),
                 aligned_zeros(memory.gradient_size, dtype) if memory.gradient_size else None,
                 rule,

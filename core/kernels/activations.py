@@ -85,18 +85,24 @@ def respond(activation: int, sums: Line) -> tuple[Line, Line]:
 
 
 @inlined
+def dropout_scales(share: float, key: int) -> Line:
+    """0 in a random share of the lanes, and in the rest what keeps the mean at 1."""
+    return where(uniform_lanes(key) < 2 * share - 1, 0, 1 / (1 - share))
+
+
+@inlined
 def activate(units: Units, outputs: Matrix, step: Step) -> None:
     """Turn this thread's sums into outputs, and end each row with the next layer's bias input."""
     activation, dropout, slopes = units.activation, units.dropout, units.slopes
     if activation == Activation.IDENTITY:
         return
-    count, kept = outputs.columns, 1 / (1 - dropout)
+    count = outputs.columns
     for example in range(step.first, step.last):
         sums, key = row(outputs, example), subkey(step.key, example)
         for unit in range(0, count, LANES):
             values, slope = respond(activation, load(sums + unit))
             if dropout:
-                scale = where(uniform_lanes(key + unit) < 2 * dropout - 1, 0, kept)
+                scale = dropout_scales(dropout, key + unit)
                 values, slope = values * scale, slope * scale
             store(sums + unit, values)
             if slopes.rows:

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from .distortion import Distortion
 from .linalg.memory import Doubles, Grid, Indices, Reals
 from .losses import Objective
-from .noise import Distortion
 
 
 @dataclass(eq=False, repr=False)

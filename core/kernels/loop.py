@@ -2,6 +2,7 @@
 
 import math
 
+from .distortion import distort
 from .job import Job
 from .linalg.matrices import copy, lines_in, row, rows_of
 from .linalg.simd import (
@@ -15,9 +16,9 @@ from .linalg.simd import (
     swap_float_mode,
 )
 from .losses import answer, score
-from .noise import distort, subkey
+from .noise import subkey
 from .optimisers import begin_step
-from .step import Step, is_halted, share, wait_for_all
+from .step import Step, is_halted, share, share_of_examples, wait_for_all
 from .toolchain.dispatch import backward, forward, prepare, update
 
 WARM_UP = 0.25
@@ -67,12 +68,14 @@ def train_epoch(job: Job, epoch: int, step: Step) -> None:
 def _learn(job: Job, seen: int, step: Step) -> None:
     """Learn from one batch, which comes after `seen` examples."""
     layers, size = job.layers, step.end - step.begin
-    step.first, step.last = share(step.begin, step.end, step)
+    step.first, step.last = share_of_examples(step.begin, step.end, step)
     scale = begin_step(step.rule, _scheduled_rate(job, seen + size / 2))
 
-    _forward_pass(job, subkey(job.seed, seen), step)
+    key = subkey(job.seed, seen)
+    _forward_pass(job, key, step)
     score(job.objective, scale / size, step)
     for depth in range(len(layers) - 1, -1, -1):
+        step.key = subkey(key, depth)
         backward(layers[depth], step)
     wait_for_all(step)
     for depth in range(len(layers)):
@@ -103,7 +106,7 @@ def _forward_pass(job: Job, key: int, step: Step) -> None:
 @inlined
 def _load_group(job: Job, start: int, stop: int, step: Step) -> None:
     """This thread's share of the examples from `job.orders[start]` on, with their targets."""
-    first, last = share(0, step.loaded, step)
+    first, last = share_of_examples(0, step.loaded, step)
     ahead = 1 + min(PREFETCHED_LINES // lines_in(job.examples.columns), PREFETCHED_ROWS)
     for example in range(first, last):
         source = job.orders[start + example]

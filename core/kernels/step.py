@@ -1,14 +1,15 @@
 """What one thread knows of the batch in hand, and how threads share the work.
 
 Forward and backward passes divide a batch by example, and updates divide the weights by row. So
-no sum is shared, and the number of threads changes no result.
+no sum is shared, and the number of threads changes no result. Layers for images must sum over
+examples, and do it as layers/chunks.py says.
 """
 
 from dataclasses import dataclass
 
 from .linalg.matrices import lines_in
 from .linalg.memory import Indices, Reals, Scratch
-from .linalg.simd import LANES, increment_shared, inlined, read_shared, yield_processor
+from .linalg.simd import LANES, WITH_IMAGES, increment_shared, inlined, read_shared, yield_processor
 
 SPINS_BEFORE_YIELDING = 2000
 Span = tuple[int, int]
@@ -32,6 +33,7 @@ class Step:
     threads: int
     training: int  # 0 in prediction, when threads do not wait for one another
     batch_size: int  # of a full batch
+    grain: int  # threads share a batch in chunks of this many examples
     scratch: Scratch
     gradient: Reals  # zeros, between uses
     rule: Rule
@@ -52,6 +54,15 @@ def share(start: int, stop: int, step: Step) -> Span:
         return start, stop
     count, thread, threads = stop - start, step.thread, step.threads
     return start + count * thread // threads, start + count * (thread + 1) // threads
+
+
+@inlined
+def share_of_examples(start: int, stop: int, step: Step) -> Span:
+    """This thread's part of a batch, in whole chunks."""
+    if not WITH_IMAGES:
+        return share(start, stop, step)
+    first, last = share(0, (stop - start + step.grain - 1) // step.grain, step)
+    return start + first * step.grain, min(start + last * step.grain, stop)
 
 
 @inlined

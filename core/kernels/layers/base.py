@@ -67,15 +67,20 @@ class Layer:
     @property
     def multiplications(self) -> int:
         """In one example's forward pass, zeros included."""
-        raise NotImplementedError
+        return 0
+
+    @property
+    def work(self) -> int:
+        """The time that training takes on one example, as that of a dense layer of this size."""
+        return self.multiplications
 
     @property
     def shapes(self) -> list[Shape]:
-        raise NotImplementedError
+        return []
 
     def start(self, start: "Start") -> list[Floats]:
         """The starting value of each stored matrix."""
-        raise NotImplementedError
+        return []
 
     def bind(self, matrices: list[Floats], flow: Flow, memory: "Memory") -> Any:
         """The module's `State`, for a layer that stores `matrices`."""
@@ -114,7 +119,7 @@ class Start:
 class Memory:
     """Hands layers their memory, and notes how much each thread must have as scratch.
 
-    `rows` examples are loaded at once. `recipe` is None in prediction.
+    `rows` examples are loaded at once. `recipe` is None in prediction. `grain` is the `Step`'s.
     """
 
     dtype: np.dtype[Any]
@@ -123,6 +128,7 @@ class Memory:
     threads: int
     recipe: Recipe | None = None
     method: Method = Method.FUSED
+    grain: int = 1
     turned_size: int = room_for(0, 0)
     gradient_size: int = 0
 
@@ -138,8 +144,12 @@ class Memory:
         flat = aligned_zeros((rows + lanes_of(self.dtype)) * stride, self.dtype)
         return flat[: rows * stride].reshape(rows, stride)[:, : matrix.shape[1]]
 
+    def reserve(self, size: int) -> None:
+        """Ask for this many values in each thread's `scratch.turned`, which all layers use."""
+        self.turned_size = max(self.turned_size, size)
+
     def reserve_turned(self, rows: int, columns: int) -> None:
-        self.turned_size = max(self.turned_size, room_for(rows, columns))
+        self.reserve(room_for(rows, columns))
 
     def units(self, activation: str, count: int, may_drop: bool = True) -> Units:
         if activation.upper() not in Activation.__members__:

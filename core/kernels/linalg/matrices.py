@@ -10,6 +10,7 @@ from .simd import (
     inlined,
     interleave,
     kernel,
+    lane_numbers,
     load,
     registers,
     store,
@@ -90,6 +91,14 @@ def clear(matrix: Matrix) -> None:
     for index in range(matrix.rows):
         for start in range(0, matrix.columns, LANES):
             store(row(matrix, index) + start, 0)
+
+
+@inlined
+def store_first(place: Pointer, values: Line, count: int) -> None:
+    """Store the first `count` lanes, and keep what lies beyond them."""
+    if count < LANES:
+        values = where(lane_numbers() < count, values, load(place))
+    store(place, values)
 
 
 @inlined

@@ -80,6 +80,8 @@ _overload(operator.add, line, ir.IRBuilder.fadd)
 _overload(operator.sub, line, ir.IRBuilder.fsub)
 _overload(operator.mul, line, ir.IRBuilder.fmul)
 _overload(operator.truediv, line, ir.IRBuilder.fdiv)
+_overload(operator.iadd, line, ir.IRBuilder.fadd)
+_overload(operator.isub, line, ir.IRBuilder.fsub)
 _overload(operator.gt, mask, lambda builder, a, b: builder.fcmp_ordered(">", a, b))
 _overload(operator.lt, mask, lambda builder, a, b: builder.fcmp_ordered("<", a, b))
 _overload(operator.ne, mask, lambda builder, a, b: builder.fcmp_unordered("!=", a, b))
@@ -107,13 +109,6 @@ def store(builder: Any, pointer: Any, value: Any) -> None:
     builder.store(value, builder.bitcast(pointer, _VECTOR.as_pointer()), align=BITS // 8)
 
 
-@instruction(types.none, reals, reals)
-def copy_half_line(builder: Any, source: Any, target: Any) -> None:
-    half = ir.VectorType(_VECTOR.element, LANES // 2).as_pointer()
-    value = builder.load(builder.bitcast(source, half), align=BITS // 8)
-    builder.store(value, builder.bitcast(target, half), align=BITS // 8)
-
-
 @instruction(line, reals, line)
 def gather(builder: Any, pointer: Any, places: Any) -> Any:
     """pointer[place] for each lane. The places are whole numbers."""
@@ -132,9 +127,9 @@ def prefetch(builder: Any, pointer: Any) -> None:
 
 @instruction(types.CPointer(line))
 def registers(builder: Any) -> Any:
-    """An array of 32 lines that lives in registers as long as it is indexed by constants."""
+    """An array of 36 lines that lives in registers as long as it is indexed by constants."""
     return builder.bitcast(
-        cgutils.alloca_once(builder, ir.ArrayType(_VECTOR, 32)), _VECTOR.as_pointer()
+        cgutils.alloca_once(builder, ir.ArrayType(_VECTOR, 36)), _VECTOR.as_pointer()
     )
 
 

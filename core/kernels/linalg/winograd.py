@@ -1,0 +1,92 @@
+"""Convolution with 3x3 filters by Winograd's method, in a quarter of the multiplications.
+
+In the basis of winograd_transforms.py, convolving a tile is multiplying at each of 36 points. Over
+many tiles and channels, that is 36 matrix products. Channels must come in whole lines.
+"""
+
+from .dense_product import dense_product
+from .filtering import Filtering, chunk_gradient, filters_of
+from .matrices import clear, matrix_at, row, rows_of, transpose
+from .memory import SLACK
+from .simd import Pointer, inlined, kernel
+from .winograd_tiles import (
+    POINTS,
+    Stack,
+    add_input_deltas,
+    count_tiles,
+    plane,
+    read_deltas,
+    read_filters,
+    read_inputs,
+    write_gradient,
+    write_outputs,
+)
+
+GROUP = 64
+"""Tiles done at once: enough to repay fetching the filters, and few enough to stay in the cache."""
+
+
+def room_needed(channels: int, filters: int) -> int:
+    """Scratch memory, for two stacks of filters and two of tiles."""
+    return POINTS * (2 * channels * filters + GROUP * (channels + filters) + 4 * SLACK)
+
+
+@kernel
+def forward(layer: Filtering, first: int, last: int, room: Pointer) -> None:
+    """At each point, sums = inputs @ filters."""
+    filters = Stack(room, layer.channels, layer.weights.columns)
+    read_filters(layer.weights, layer.channels * layer.weights.stride, filters)
+    begin, end = _tile_span(layer, first, last)
+    for start in range(begin, end, GROUP):
+        inputs, sums = _tiles_after(filters, min(GROUP, end - start))
+        read_inputs(layer, start, inputs)
+        _multiply(inputs, filters, sums)
+        write_outputs(layer, start, sums)
+
+
+@kernel
+def backward(layer: Filtering, first: int, last: int, grain: int, room: Pointer) -> None:
+    """At each point, a chunk's gradient = inputs.T @ deltas; input deltas = deltas @ filters.T"""
+    turned = Stack(room, layer.weights.columns, layer.channels)
+    slopes = Stack(plane(turned, POINTS).data, turned.columns, turned.rows)
+    weights = matrix_at(slopes.data, turned.rows, layer.weights.rows - 1)  # Room borrowed briefly.
+    transpose(filters_of(layer.weights), weights, False)
+    read_filters(weights, layer.channels, turned)
+
+    for example in range(first, last, grain):
+        gradient = chunk_gradient(layer, example // grain)
+        biases = rows_of(gradient, gradient.rows - 1, gradient.rows)
+        clear(biases)
+        begin, end = _tile_span(layer, example, min(example + grain, last))
+        for start in range(begin, end, GROUP):
+            inputs, deltas = _tiles_after(slopes, min(GROUP, end - start))
+            read_inputs(layer, start, inputs)
+            read_deltas(layer, start, deltas, row(biases, 0))
+            for point in range(POINTS):
+                a, b, out = plane(inputs, point), plane(deltas, point), plane(slopes, point)
+                dense_product(a.data, 1, a.stride, b, out, start > begin)
+                if layer.input_deltas.rows:  # They take the inputs' place.
+                    dense_product(b.data, b.stride, 1, plane(turned, point), a, False)
+            if layer.input_deltas.rows:
+                add_input_deltas(layer, start, inputs)
+        write_gradient(slopes, gradient)
+
+
+@inlined
+def _multiply(a: Stack, b: Stack, out: Stack) -> None:
+    for point in range(POINTS):
+        left = plane(a, point)
+        dense_product(left.data, left.stride, 1, plane(b, point), plane(out, point), False)
+
+
+@inlined
+def _tile_span(layer: Filtering, first: int, last: int) -> tuple[int, int]:
+    down, across = count_tiles(layer)
+    return first * down * across, last * down * across
+
+
+@inlined
+def _tiles_after(filters: Stack, count: int) -> tuple[Stack, Stack]:
+    """Room for some tiles on the input side of these filters, and on their output side."""
+    inputs = Stack(plane(filters, POINTS).data, count, filters.rows)
+    return inputs, Stack(plane(inputs, POINTS).data, count, filters.columns)
