@@ -28,7 +28,7 @@ from .core.estimator_base import (
     seed_of,
 )
 from .core.readers import Reading, read_inputs
-from .core.table import Column
+from .core.table import Column, Table
 from .experiments.plan import Plan
 from .experiments.runner import Runner, Threads
 from .experiments.splits import MIN_TRAINING_ROWS
@@ -58,24 +58,9 @@ class _TableEstimator(BaseEstimator):  # type: ignore[misc]
         plan = Plan(effort=self.effort, seed=seed_of(self.random_state))
         runner = Runner(Threads(count_jobs(self.n_jobs)), cache=None)
         with all_or_nothing(self):
-            inputs, name = _cells(X), str(getattr(y, "name", None) or "target")
-            validate_data(self, inputs, y, skip_check_array=True)
-            targets = column_or_1d(check_array(y, dtype=None, ensure_2d=False), warn=True)
-            check_consistent_length(inputs, targets, groups)
-            if len(targets) < MIN_TRAINING_ROWS:
-                raise NnetError(f"n_samples={len(targets)}, but folds need {MIN_TRAINING_ROWS}")
-            forced = (
-                tuple(np.atleast_1d(one)) for one in (self.keep, self.categorical, self.numeric)
-            )
-            table = read_inputs(inputs, self.ignore, Reading(True, None, *forced))
-            while name in table.schema.header:
-                name += "_"
-            table = replace(
-                table,
-                target=self._target(name, targets),
-                header=(*table.schema.header, name),
-                weights=row_weights(sample_weight, len(targets)),
-            )
+            table = self._read(X, y)
+            check_consistent_length(table.row_numbers, groups)
+            table = replace(table, weights=row_weights(sample_weight, len(table)))
             self.model_ = fit_model(*unordered_split(table, plan, groups), plan, runner).model
         return self
 
@@ -84,6 +69,26 @@ class _TableEstimator(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         self.model_.save(path)
 
+    def _read(self, X: Any, y: Any) -> Table:
+        cells, name = _cells(X), str(getattr(y, "name", None) or "target")
+        validate_data(self, cells, y, skip_check_array=True)
+        targets = check_array(y, dtype=None, ensure_2d=False, input_name="y")
+        check_consistent_length(cells, targets)
+        if len(targets) < MIN_TRAINING_ROWS:
+            raise NnetError(f"n_samples={len(targets)}, but folds need {MIN_TRAINING_ROWS}")
+        ignore, keep, categorical, numeric = (
+            tuple(map(str, np.atleast_1d(names)))
+            for names in (self.ignore, self.keep, self.categorical, self.numeric)
+        )
+        table = read_inputs(cells, ignore, Reading(True, None, keep, categorical, numeric))
+        header = table.schema.header
+        while name in header:
+            name += "_"
+        # Only among named columns can a later file's target be told from its inputs.
+        header = header if isinstance(cells, np.ndarray) else (*header, name)
+        target = self._target(name, column_or_1d(targets, warn=True))
+        return replace(table, target=target, header=header)
+
     def _target(self, name: str, targets: NDArray[Any]) -> Column:
         raise NotImplementedError
 
@@ -91,6 +96,8 @@ class _TableEstimator(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         cells = _cells(X)
         validate_data(self, cells, reset=False, skip_check_array=True)
+        if isinstance(cells, np.ndarray) and hasattr(self, "feature_names_in_"):
+            cells = dict(zip(self.feature_names_in_, cells.T, strict=True))
         return self.model_.network.outputs(self.model_.read(cells).inputs, count_jobs(self.n_jobs))
 
     def __sklearn_tags__(self) -> Any:

@@ -14,6 +14,7 @@ from dataclasses import replace
 from statistics import geometric_mean
 
 from nnet.experiments.plan import EFFORTS
+from nnet.report.wording import counted
 
 from .arena_tables import ARENA, PEERS, Fitted, contest
 from .measure import Row, limit, one_core_each
@@ -57,10 +58,10 @@ def arena(*words: str) -> Iterator[Row]:
             results[name] = _recorded(name) | future.result()
             print(_line(name, results[name], efforts), flush=True)
 
-    yield from summary(results, efforts, f"{len(results)} tables", timed)
+    yield from summary(results, efforts, counted(len(results), "table"), timed)
     untuned = {name: one for name, one in results.items() if name in UNTUNED}
     if 0 < len(untuned) < len(results):
-        yield from summary(untuned, efforts, f"{len(untuned)} tables kept out of tuning", timed)
+        yield from summary(untuned, efforts, counted(len(untuned), "untuned table"), timed)
 
 
 def summary(results: Results, efforts: Sequence[str], title: str, timed: bool) -> Iterator[Row]:

@@ -72,6 +72,16 @@ def test_pandas_polars_and_a_saved_model_agree(frame, price, tmp_path):
     assert list(loaded.predict(frame)) == list(fitted.predict(frame))
 
 
+@pytest.mark.filterwarnings("ignore:X does not have valid feature names")
+@pytest.mark.parametrize(
+    "form",
+    [np.array, np.ndarray.tolist, lambda cells: pd.DataFrame(cells, columns=["k", "a", "b"])],
+)
+def test_an_array_can_be_predicted_when_one_column_was_left_out(form):
+    cells = np.column_stack([np.ones(80), np.random.default_rng(0).normal(size=(80, 2))])
+    assert TableRegressor("quick").fit(form(cells), cells[:, 2]).score(cells, cells[:, 2]) > 0.9
+
+
 def test_weights_decide_between_rows_that_disagree():
     inputs, target = np.random.default_rng(0).normal(size=(200, 1)), np.arange(200) % 2
     fitted = TableRegressor("quick").fit(inputs, target, sample_weight=np.where(target, 0.9, 0.1))
