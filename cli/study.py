@@ -1,70 +1,72 @@
-"""`nnet study TABLE`"""
+"""`nnet study TABLE`, which passes images on to their own study."""
 
 import argparse
-from dataclasses import replace
+import json
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..core.errors import NnetError
 from ..core.recipe import SETTINGS
 from ..experiments.plan import EFFORTS, KEYS, METRICS, SWEEPABLE, TASKS, Plan, read_plan
-from ..report.outputs import OutputFolder
-from .arguments import Parser, add_table_options, flag, given
-from .reports import add_report_options, write_report
+from ..report.study_folder import RECORDS, closing_lines, study_folder
+from .arguments import Parser, add_table_options, flag, given, reading_from
+from .reports import Build, add_report_options, write_report
 
 if TYPE_CHECKING:
     from ..experiments.runner import Runner
     from ..report.document import Options
 
 DESCRIPTION = """\
-Choose a network for TABLE by cross-validation, test it against simpler classifiers, and write
-report.pdf with its source and figures, model.npz, results.json and runs.csv."""
+Train networks on TABLE, or on a folder of images, and test them against simpler models. It writes
+report.pdf and report.html, model.npz, results.json, runs.csv and test_predictions.csv."""
 EXAMPLES = """\
-  nnet study patients.csv --target outcome --ignore id
+  nnet study customers.csv --target churned
+  nnet study sales.xlsx --target revenue --time week --effort quick
+  nnet study photos/
   nnet study train.arff --test test.arff --out report
-  nnet study train.arff --hidden 0 32 128,64 --rate 0.01 0.1 --epochs 50
-  nnet study train.arff --config sweep.toml"""
-RECORDS = ("model.npz", "results.json", "runs.csv")
+  nnet study train.arff --hidden 0 32 128,64 --rate 0.01 0.1 --epochs 50"""
 
 
 def run(arguments: list[str]) -> None:
     options = _parser().parse_args(arguments)
-    plan = _plan(options)
-    stem = Path(options.table.name.removesuffix(".gz")).stem
-    folder = OutputFolder(options.out or Path(f"{stem}-study"), "report")
+    plan, folder = _plan(options), study_folder(options.table, options.out)
+    study = _builder(options, plan)
 
     def build(runner: "Runner", report_options: "Options") -> dict[str, bytes]:
-        from ..core.readers import read_table, read_test_table
+        folder.check_free(RECORDS)
+        return study(runner, report_options)
 
-        _check_before_training(folder, options.template)
-        table = read_table(options.table, options.target, options.ignore)
-        test = read_test_table(options.test, table.schema) if options.test else None
+    inputs = options.table, options.test, options.config
+    write_report(folder, ["study", *arguments], options, [*filter(None, inputs)], build)
+    # From the file, so that a report which was up to date ends the same way.
+    results = json.loads((folder.path / "results.json").read_bytes())
+    print("", *closing_lines(results), sep="\n", file=sys.stderr)
 
-        from ..experiments.study import run_study
+
+def _builder(options: argparse.Namespace, plan: Plan) -> Build:
+    def build(runner: "Runner", report_options: "Options") -> dict[str, bytes]:
+        from ..experiments.study.sources import study_table
         from ..report import study
 
-        return study.build(run_study(table, test, plan, runner), report_options)
+        sources = options.table, options.test, options.target, options.ignore
+        result = study_table(*sources, reading_from(options), plan, runner)
+        return study.build(result, report_options)
 
-    inputs = [path for path in (options.table, options.test, options.config) if path]
-    write_report(folder, ["study", *arguments], options, inputs, build)
-
-
-def _check_before_training(folder: OutputFolder, template: Path | None) -> None:
-    folder.check_free(RECORDS)
-    if template and not template.is_file():
-        raise NnetError(f"{template}: no such template file")
+    return build
 
 
 def _plan(options: argparse.Namespace) -> Plan:
     """Flags take precedence over the TOML file."""
     plan = read_plan(options.config) if options.config else Plan()
-    flags = {key: value for key, value in given(options, KEYS).items() if value is not False}
-    return replace(plan, settings={**plan.settings, **given(options, SWEEPABLE)}, **flags)
+    flags = given(options, (*KEYS, *SWEEPABLE))
+    return plan.changed({name: value for name, value in flags.items() if value is not False})
 
 
 def _parser() -> Parser:
     parser = Parser("study", DESCRIPTION, EXAMPLES, usage="%(prog)s TABLE [options]")
-    parser.add_argument("table", metavar="TABLE", type=Path, help="an ARFF or CSV file")
+    parser.add_argument(
+        "table", metavar="TABLE", type=Path, help="a CSV, ARFF, Excel or Parquet file, or images"
+    )
     parser.add_argument(
         "--test", metavar="FILE", type=Path, help="the test rows (default: a share of TABLE)"
     )
@@ -75,8 +77,8 @@ def _parser() -> Parser:
     _add_search_options(parser)
     settings = parser.add_argument_group(
         "settings",
-        "Several values sweep a setting and one fixes it. Unless given, hidden, rate, epochs\n"
-        "and weight decay are swept over values that suit the table.",
+        "With none of these, a study mixes several recipes that suit the data. Otherwise\n"
+        "several values sweep a setting, and one fixes it.",
     )
     for name in SWEEPABLE:
         kind, meaning = SETTINGS[name].metadata["kind"], SETTINGS[name].metadata["meaning"]

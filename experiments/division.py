@@ -10,9 +10,9 @@ from .plan import Plan
 
 @dataclass(frozen=True)
 class Division:
-    """`kind` is rows, groups, runs, copies, near copies or time, and `columns` are those that decided it.
+    """`kind` is rows, groups, runs, copies, near copies or time. `text` says it in a sentence.
 
-    `groups` counts the groups in the table, if there are any. `text` is one sentence.
+    `columns` are those that decided it, and `groups` counts the table's groups, if it has any.
     """
 
     kind: str

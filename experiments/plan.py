@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -65,6 +65,17 @@ class Plan:
         settings = {name: _values(name, given) for name, given in self.settings.items()}
         object.__setattr__(self, "settings", settings)
         object.__setattr__(self, "seed", parse_setting("seed", self.seed))
+
+    def changed(self, options: Mapping[str, Any]) -> "Plan":
+        """The plan with these fields and recipe settings in place of its own."""
+        for name in options:
+            _check_known("option", name, (*KEYS, *SWEEPABLE))
+        keys = {name: value for name, value in options.items() if name in KEYS}
+        settings = {name: value for name, value in options.items() if name not in KEYS}
+        if "threshold" in keys or "metric" in keys:
+            keys = {"threshold": None, "metric": None} | keys
+        keys["settings"] = {**self.settings, **keys.get("settings", {}), **settings}
+        return replace(self, **keys)
 
     def _expect(self, name: str, holds: bool, expected: str) -> None:
         if not holds:

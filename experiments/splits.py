@@ -6,8 +6,7 @@ import numpy as np
 
 from ..core import splitting
 from ..core.cautions import Caution
-from ..core.dataset import Dataset, Floats, Integers, Labels
-from ..core.encoding import Encoder
+from ..core.dataset import Floats, Integers, Labels
 from ..core.errors import NnetError
 from ..core.table import Table
 from .dependence import find_dependence
@@ -18,7 +17,6 @@ from .plan import Plan
 from .rows import NAMES_GROUPS, Rows, examine, folds_of, strata_of, whole_groups
 
 MIN_TRAINING_ROWS = 8
-MANY_ROWS = 5_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,14 +38,6 @@ class Split:
     cautions: tuple[Caution, ...] = ()
     units: Units | None = None
     whole: Rows | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class Fold:
-    """Both parts are encoded by what `train` alone shows."""
-
-    train: Dataset
-    held_out: Dataset
 
 
 def split_rows(table: Table, test: Table | None, plan: Plan) -> Split:
@@ -150,33 +140,3 @@ def _check_trainable(table: Table) -> None:
     if len(np.unique(labels_of(table))) < 2:
         needed = "target values" if table.is_regression else "classes"
         raise NnetError(f"{table.source}: the training rows must hold two {needed} or more")
-
-
-def make_folds(table: Table, plan: Plan) -> list[Fold]:
-    count = plan.folds or (3 if len(table) >= MANY_ROWS else 5)
-    if count > len(table):
-        raise NnetError(f"{table.source}: {len(table)} training rows cannot make {count} folds")
-    # Dealing each class round like cards also copes with classes rarer than the folds.
-    dealt = _shuffled_by_class(labels_of(table), plan.seed)
-    folds = []
-    for place in range(count):
-        train = table.take(np.sort(np.delete(dealt, slice(place, None, count))))
-        encoder = Encoder.fit(train, plan.thermometer)
-        folds.append(Fold(encode(encoder, train), encode(encoder, table.take(dealt[place::count]))))
-    return folds
-
-
-def sample(data: Dataset, share: float, seed: int) -> Dataset:
-    """An evenly stratified share of the rows, rounded up."""
-    places = np.arange(0, len(data), 1 / share).astype(int)
-    return data.take(np.sort(_shuffled_by_class(data.labels, seed)[places]))
-
-
-def encode(encoder: Encoder, table: Table) -> Dataset:
-    """In single precision, which halves both the time and the memory of a sweep."""
-    data = encoder.encode(table)
-    return replace(data, inputs=data.inputs.astype(np.float32))
-
-
-def _shuffled_by_class(labels: Integers, seed: int) -> Integers:
-    return np.lexsort((np.random.default_rng(seed).random(len(labels)), labels))

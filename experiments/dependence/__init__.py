@@ -66,7 +66,7 @@ def find_dependence(
 def _find_series(
     table: Table, profile: Profile, rows: Integers, time: str | None, random: np.random.Generator
 ) -> Dependence:
-    """Runs among `rows`, which `profile` describes, in the order of a clock, or else of the file."""
+    """Runs among `rows`, which `profile` describes: in a clock's order, or else the file's."""
     clock = table.find(time) if time else _clock(table)
     orders = [np.arange(len(rows))]
     if clock:

@@ -59,6 +59,7 @@ def _points(profile: Profile, random: np.random.Generator) -> Floats:
 def _linked(points: Floats, radius: float) -> Integers:
     from scipy.spatial import KDTree
 
-    others = KDTree(points).query(points, 6, eps=0.5, distance_upper_bound=radius)[1]
+    # A rough search is many times as quick, and a clump needs few of its links.
+    others = KDTree(points).query(points, 6, eps=3, distance_upper_bound=radius)[1]
     rows, places = np.nonzero(others < len(points))
     return components(rows, others[rows, places], len(points))

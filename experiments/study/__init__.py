@@ -90,10 +90,6 @@ def run_study(
     fit = replace(fit, model=replace(fit.model, decision=decision))
     by_epoch, by_rows = learning_curves(fit, train, folds, runner)
 
-    def without(train: Table, test: Table) -> tuple[Floats, Floats]:
-        other = fit_model(train, folds, plan, runner)
-        return other.held_out, other.model.network.outputs(other.encoder.encode(test).inputs)
-
     model, data = fit.model, fit.encoder.encode(split.test)
     probe = Probe(
         partial(model.network.outputs, threads=runner.cores), model.network.multiplications
@@ -113,7 +109,7 @@ def run_study(
         target=summarise(target_of(train)),
         columns=summarise_columns(train),
         cautions=[
-            *leak_cautions(split, fit.held_out, outputs, without),
+            *leak_cautions(split, folds, plan, runner, fit.held_out, outputs),
             *find_cautions(split, plan, fit.held_out, outputs),
         ],
         fit=fit,

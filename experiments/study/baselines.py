@@ -29,7 +29,8 @@ ITERATIONS, FEWEST_ITERATIONS = 1_000, 100
 MOST_TREE_INPUTS = 300
 MOST_OUTPUTS = 10_000_000
 """Rows times classes. A fit holds several arrays of this size."""
-BUDGET, BUDGET_PER_ROW = 2e9, 1e5
+BUDGET = 3e9
+"""For each baseline, up to 10,000 rows. From there it grows as their square root."""
 
 View = tuple[Dataset, Floats]
 """Training rows, and the inputs to predict for, in one encoding."""
@@ -63,7 +64,7 @@ def baseline_outputs(
     An encoding that tames outliers also bends straight lines. Given the same rows in a `plain`
     encoding, the linear model takes whichever serves it better on held-out training rows.
     """
-    budget = BUDGET + BUDGET_PER_ROW * len(train)
+    budget = BUDGET * math.sqrt(max(1, len(train) / 10_000))
     # Libraries advise on settings that are ours. More threads would add up in another order.
     with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
         narrow, cuts = _narrowed((train, inputs))
@@ -82,12 +83,20 @@ def baseline_outputs(
 
 def table_baselines(split: Split, encoder: Encoder, seed: int, cores: int) -> Baselines:
     """The baselines of a table, on the network's own inputs."""
-    plain = None
-    if len(split.train) * encoder.width <= MOST_OUTPUTS:
-        standard = Encoder.fit(split.train)
-        plain = standard.encode(split.train), standard.encode(split.test).inputs
     train, test = encoder.encode(split.train), encoder.encode(split.test)
-    return baseline_outputs(train, test.inputs, seed, cores, plain)
+    numbers = [place for place, one in enumerate(split.train.columns) if one.kind == "number"]
+    if not numbers or train.inputs.size > MOST_OUTPUTS:
+        return baseline_outputs(train, test.inputs, seed, cores)
+    tables = [
+        replace(table, columns=tuple(table.columns[place] for place in numbers))
+        for table in (split.train, split.test)
+    ]
+    standard, plain = Encoder.fit(tables[0]), [train.inputs.copy(), test.inputs.copy()]
+    for inputs, table in zip(plain, tables, strict=True):
+        inputs[:, [encoder.spans[place].start for place in numbers]] = standard.encode(table).inputs
+    return baseline_outputs(
+        train, test.inputs, seed, cores, (replace(train, inputs=plain[0]), plain[1])
+    )
 
 
 def _bound(rival: _Rival) -> str:
@@ -135,7 +144,7 @@ def _forest(view: View, budget: float, seed: int, cuts: list[str]) -> _Rival:
         kind, tried, leaf = ensemble.RandomForestClassifier, math.isqrt(width), 1
     else:
         kind, tried, leaf = ensemble.RandomForestRegressor, math.ceil(width / 3), 3
-    per_row = 25 * math.log2(len(train)) * (1 + tried) * (1 + _scores(train) / 40)
+    per_row = 14 * math.log2(len(train)) * (1 + tried) * (1 + _scores(train) / 40)
     drawn = int(min(len(train), budget / (TREES * per_row), MOST_OUTPUTS / 5 / _scores(train)))
     if drawn < len(train):
         cuts.append(f"{drawn:,} of the {len(train):,} rows for each tree")
@@ -192,7 +201,7 @@ def _outputs(model: Any, train: Dataset, inputs: Floats) -> Floats:
 def _narrowed(view: View) -> tuple[View, list[str]]:
     """For the trees, the inputs that by themselves say most about the target."""
     train, inputs = view
-    if (width := inputs.shape[1]) <= MOST_TREE_INPUTS:
+    if (width := inputs.shape[1]) <= 2 * MOST_TREE_INPUTS:
         return view, []
     labels = train.labels if train.classes else train.labels.argsort().argsort()
     test = feature_selection.f_classif if train.classes else feature_selection.f_regression

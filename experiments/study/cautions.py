@@ -1,6 +1,7 @@
 """What should worry the owner of a table, given how it was divided and how the model did."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -34,6 +35,7 @@ def find_cautions(split: Split, plan: Plan, held_out: Floats, outputs: Floats) -
         *_few_groups(split),
         *split.cautions,
         *split.train.cautions,
+        *(() if split.set_aside else map(_of_test_file, split.test.cautions)),
         *_unlabelled(split),
         *(() if split.train.is_regression else _untested_classes(split)),
     ]
@@ -135,6 +137,10 @@ def _few_groups(split: Split) -> Iterator[Caution]:
         groups = "one group" if count == 1 else f"{count} groups"
         text = f"The test rows come from only {groups}, so the figures are rough."
         yield Caution("few groups", split.division.columns, text)
+
+
+def _of_test_file(caution: Caution) -> Caution:
+    return replace(caution, text=f"{caution.text.removesuffix('.')}, in the test file.")
 
 
 def _unlabelled(split: Split) -> Iterator[Caution]:

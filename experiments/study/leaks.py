@@ -1,16 +1,19 @@
 """What a model is worth without the columns that give the answer away."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ...core.cautions import Caution
-from ...core.dataset import Floats
+from ...core.dataset import Floats, Integers
 from ...core.table import Table
 from ...core.tasks import Classification, Regression
+from ..plan import Plan
+from ..runner import Runner
 from ..splits import Split, labels_of
 from .cautions import measure, named, predictions, shown
+from .fitting import fit_model
 from .giveaways import find_giveaways
 from .survey import error_on
 
@@ -18,19 +21,28 @@ TIMES_WORSE, LEAST_LOSS = 6, 0.03
 """The other columns' loss must be this many times the suspects', and this much at least."""
 SOME_SIGNAL = 0.98
 
-Refit = Callable[[Table, Table], tuple[Floats, Floats]]
-"""From training and test rows to a new model's held-out outputs and test outputs."""
+MANY_ROWS = 20_000
+"""From here on the second model is made with the least effort."""
 
 
-def leak_cautions(split: Split, held_out: Floats, outputs: Floats, refit: Refit) -> list[Caution]:
+def leak_cautions(
+    split: Split,
+    folds: Sequence[Integers],
+    plan: Plan,
+    runner: Runner,
+    held_out: Floats,
+    outputs: Floats,
+) -> list[Caution]:
     """Training rows alone decide whether to warn. The test rows only give the two figures."""
     found = find_giveaways(split.train, split.train_groups)
     if not found.columns:
         return []
-    held_without, without = refit(
-        *(_without(one, found.columns) for one in (split.train, split.test))
-    )
-    loss, loss_without = (_loss(split.train, one) for one in (held_out, held_without))
+    train, test = (_without(one, found.columns) for one in (split.train, split.test))
+    if len(train) >= MANY_ROWS:
+        plan = replace(plan, effort="quick")
+    other = fit_model(train, folds, plan, runner)
+    without = other.model.network.outputs(other.encoder.encode(test).inputs, runner.cores)
+    loss, loss_without = (_loss(split.train, one) for one in (held_out, other.held_out))
     if loss_without < max(TIMES_WORSE * found.loss, LEAST_LOSS, 1.5 * loss):
         return []
     # Where a few columns make a rule and the rest know nothing, the rule is simply the answer.
