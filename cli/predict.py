@@ -1,5 +1,6 @@
 """`nnet predict MODEL FILE`"""
 
+import os
 from argparse import ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from dataclasses import replace
@@ -111,16 +112,17 @@ def _spreadsheet(fields: Fields, table: Table | None) -> bytes:
 def _write(path: Path, content: bytes) -> None:
     from ..report.outputs import OutputFolder
 
-    if not path.parent.is_dir():
-        raise NnetError(f"{path}: the folder {path.parent} does not exist")
-    folder = OutputFolder(path.parent, f"csv-{path.name}")
+    real = Path(os.path.realpath(path))
+    if not real.parent.is_dir():
+        raise NnetError(f"{path}: the folder {real.parent} does not exist")
+    folder = OutputFolder(real.parent, f"csv-{real.name}")
     try:
-        if not (path.name and path.is_file() and path.read_bytes() == content):
-            folder.check_free([path.name])
+        if not (real.is_file() and real.read_bytes() == content):
+            folder.check_free([real.name])
     except NnetError:
         problem = "exists, and was not written by nnet or has been edited since"
         raise NnetError(f"{path} {problem}; move it away, or choose another name") from None
-    folder.publish({path.name: content})
+    folder.publish({real.name: content})
 
 
 def _probability(text: str) -> float:

@@ -106,6 +106,12 @@ def _mention_flattened(table: Table) -> None:
 
 
 def _save(model: "Model", data: Dataset, options: Namespace) -> None:
+    if not model.classes:
+        from ..experiments.runner import Runner, Threads
+        from ..experiments.study.intervals import calibrated
+
+        workers = Threads(options.threads) if options.threads else Threads()
+        model = calibrated(model, data, Runner(workers, cache=None))
     model.save(options.save)
 
 

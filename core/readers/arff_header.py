@@ -5,7 +5,6 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import takewhile
 
-from ..columns import ORDERS
 from ..errors import NnetError
 from ..limits import check_size
 from .messages import fault, quoted
@@ -17,6 +16,7 @@ ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}(?<![dD][89a-fA-F]..)|[0-3]?[0-7]{1,2}|.
 CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 DECLARATION = re.compile(r"^[ \t]*+@(?:relation|attribute|data)(?![^\s'\"%])", re.I | re.M)
 TYPE = re.compile(r"(numeric|real|integer|string|date)(?:[ \[(].*)?", re.I)
+ORDERS = {"dmy": "dmy", "mdy": "mdy", "ymd": "yymd"}
 BRACES = ("{", "}")
 
 
@@ -118,7 +118,7 @@ def _declaration(tokens: list[str]) -> Declaration:
     kind = match[1].lower()
     if kind == "date":
         order = "".join(dict.fromkeys(re.findall("[yMd]", written[len(kind) :]))).lower()
-        return Declaration(name, kind, order=order if order in ORDERS else None)
+        return Declaration(name, kind, order=ORDERS.get(order))
     return Declaration(name, kind if kind == "string" else "numeric")
 
 

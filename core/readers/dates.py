@@ -44,6 +44,7 @@ FORMS = [
         CLOCK,
     )
 ]
+DAY_ORDERS = "dmy", "mdy", "yymd"
 EPOCH = date(1970, 1, 1).toordinal()
 CENTURY_TURNS = 50
 """A year of two digits is in the 1900s from here on."""
@@ -82,14 +83,14 @@ def _days(parts: dict[str, str]) -> dict[str, int]:
     if "m" in parts:
         month = MONTHS.get(parts["m"].lower()) or parts["m"]
         day = _day(year, month, parts.get("d") or 1)
-        return {} if day is None else dict.fromkeys(("ymd", "dmy", "mdy"), day)
+        return {} if day is None else dict.fromkeys(DAY_ORDERS, day)
     first, second = parts["a"], parts["b"]
     days = {"dmy": _day(year, second, first)}
     # Those who write dates with dots put the day first.
     if "." not in parts["s"] or days["dmy"] is None:
         days["mdy"] = _day(year, first, second)
     if len(year) == len(first) == len(second):
-        days["ymd"] = _day(first, second, year)
+        days["yymd"] = _day(first, second, year)
     return {order: day for order, day in days.items() if day is not None}
 
 
@@ -105,8 +106,8 @@ def read_dates(cells: Cells, spelling: Spelling) -> Column:
     """The order in `spelling`, which is the training file's, settles what the cells leave open."""
     if cells.typed and cells.typed.kind == "date" and spelling.order != "time":
         return cells.typed
-    stamps = {}
-    orders = ["time"] if spelling.order == "time" else ["dmy", "mdy", "ymd"]
+    stamps: dict[str, Stamp] = {}
+    orders = ["time"] if spelling.order == "time" else list(DAY_ORDERS)
     for text in cells.written:
         if text.strip() in spelling.gaps:
             continue
@@ -119,24 +120,26 @@ def read_dates(cells: Cells, spelling: Spelling) -> Column:
             raise cells.fault(text, f"{problem}; mend it{_ways_out(cells, spelling)}")
         stamps[text] = stamp
     order = _settle(cells, stamps, orders, spelling)
-    values = {text: stamp.days[order] * DAY + stamp.seconds for text, stamp in stamps.items()}
+    used = order if order in orders else orders[0]
+    values = {text: stamp.days[used] * DAY + stamp.seconds for text, stamp in stamps.items()}
     return Column(cells.name, cells.spread(values, math.nan), None, replace(spelling, order=order))
 
 
 def _settle(cells: Cells, stamps: dict[str, Stamp], orders: list[str], spelling: Spelling) -> str:
     days = {order: [stamp.days[order] for stamp in stamps.values()] for order in orders}
+    if len(orders) == len(DAY_ORDERS) and days["yymd"] == days["dmy"] == days["mdy"]:
+        return "ymd"
     if all(each == days[orders[0]] for each in days.values()):
-        return orders[-1]
-    for order in cells.origin.stated_order, spelling.order != "ymd" and spelling.order:
+        return orders[0]
+    for order in cells.origin.stated_order, spelling.order:
         if order and order in orders:
             return order
-    if "ymd" in orders:
+    if "yymd" in orders:
         # Days that are taken for years scatter the dates over three decades.
         spans = {order: max(each) - min(each) for order, each in days.items()}
-        if 3 * spans.pop("ymd") < min(spans.values()):
-            return "ymd"
-        if spelling.order != "ymd":
-            orders = list(spans)
+        if 3 * spans.pop("yymd") < min(spans.values()):
+            return "yymd"
+        orders = list(spans)
     if len(orders) == 1:
         return orders[0]
     if cells.origin.order in orders and cells.origin.order:

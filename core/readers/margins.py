@@ -107,7 +107,9 @@ def _footer(sheet: Sheet) -> str | None:
         if (is_total or is_note) and sheet.cells(index).counts[text] == 1:
             return f"holds {'totals' if is_total else 'a note'} ({quoted(text.strip())})"
     numbers = {index: edges[index] for index in filled if is_number(edges[index][0])}
-    return "holds the sums of the rows above" if _are_sums(sheet, numbers) else None
+    if _are_sums(sheet, numbers) and all(sheet.cells(i).counts[edges[i][0]] == 1 for i in words):
+        return "holds the sums of the rows above"
+    return None
 
 
 def _are_sums(sheet: Sheet, edges: dict[int, list[str]]) -> bool:

@@ -2,7 +2,8 @@
 
 import io
 import zipfile
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import partial
 from typing import Any
 
 from .. import limits
@@ -14,6 +15,7 @@ from .messages import fault, listed, quoted, refusing_damage
 from .sheet import Sheet
 
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+OPEN_DOCUMENT = b"opendocument"
 MARKUP_PER_BYTE = 4
 """A workbook's XML may be this many times as long as the longest CSV file."""
 DAMAGE = "this is no workbook, or it is damaged or locked; if it is a zip archive, unzip it"
@@ -31,9 +33,16 @@ def read_workbook(
     with refusing_damage(source, DAMAGE):
         if content.startswith(ZIP):
             _check_unpacked_size(source, content)
-        sheet = _choose(source, CalamineWorkbook.from_filelike(io.BytesIO(content)), name, expected)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        merges = OPEN_DOCUMENT not in content[:100]
+        load = partial(workbook.get_sheet_by_name, load_merged_cells=merges)
+        sheet = _choose(source, workbook, load, name, expected)
         limits.check_size(source, sheet.total_height, sheet.total_width)
         cells = sheet.to_python(skip_empty_area=False)
+        # A cell that is merged down a column shows its value beside each of those rows.
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges if merges else ():
+            for row in cells[top + 1 : bottom + 1] if left == right < len(cells[0]) else ():
+                row[left] = cells[top][left]
     rows = ((line, list(map(cell_text, row))) for line, row in enumerate(cells, 1))
     return read_rows(source, rows, expected)
 
@@ -44,7 +53,13 @@ def _check_unpacked_size(source: str, content: bytes) -> None:
         raise fault(source, f"unpacked, the workbook exceeds the limit of {limit:,} bytes")
 
 
-def _choose(source: str, workbook: Any, name: str | None, expected: Collection[str]) -> Any:
+def _choose(
+    source: str,
+    workbook: Any,
+    load: Callable[[str], Any],
+    name: str | None,
+    expected: Collection[str],
+) -> Any:
     """The named sheet, or else the first that is visible and not empty."""
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
@@ -54,11 +69,11 @@ def _choose(source: str, workbook: Any, name: str | None, expected: Collection[s
     if name is not None and not (expected and len(names) == 1):
         for among in names, [str(index + 1) for index in range(len(names))]:
             if (index := find_each([name], among)[0]) is not None:
-                return workbook.get_sheet_by_name(names[index])
+                return load(names[index])
         raise fault(source, f"{option('sheet', name)} is not among the sheets {listed(names)}")
     visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
     for place, each in enumerate(visible, 1):
-        if (sheet := workbook.get_sheet_by_name(each)).height:
+        if (sheet := load(each)).height:
             if others := visible[place:]:
                 choice = f"{option('sheet')} chooses another: {listed(others)}"
                 notices.warning(f"{source}: read the sheet {quoted(each)}; {choice}")
