@@ -39,9 +39,10 @@ class Series:
 
     @classmethod
     def of(cls, name: str, samples: Sequence[Sequence[float]] | Floats) -> "Series":
-        """From each point's repeated measurements, of which there may be none."""
-        means = [float(np.mean(sample)) if len(sample) else np.nan for sample in samples]
-        return cls(name, means, [spread(sample) for sample in samples])
+        """From each point's repeated measurements, leaving out those that failed."""
+        known = [np.compress(np.isfinite(sample), sample) for sample in samples]
+        means = [float(np.mean(sample)) if len(sample) else np.nan for sample in known]
+        return cls(name, means, [spread(sample) for sample in known])
 
     def in_percent(self) -> "Series":
         return Series(self.name, np.multiply(self.mean, 100), np.multiply(self.spread, 100))
@@ -103,8 +104,8 @@ def _setting_axis(axes: Axes, values: Sequence[Any], scale: Scale) -> Floats:
     if scale == "categorical" or len(values) <= MAX_MARKED_POINTS:
         names = [label(format_setting(value), 16) for value in values]
         crowded = len(names) * max(map(len, names), default=0) > 60
-        if scale == "log" and not crowded:
-            names = _spaced(names, np.log(x))
+        if scale != "categorical" and not crowded:
+            names = _spaced(names, np.log(x) if scale == "log" else x)
         axes.set_xticks(x, names, **(SLANTED if crowded else {}))
     return x
 

@@ -43,6 +43,7 @@ def results_json(result: Result, headline: str) -> bytes:
         "recipe": asdict(result.fit.model.recipe),
         "search": {
             "folds": len(result.fit.chosen.folds),
+            "committee": result.fit.is_committee,
             "settled": search.settled,
             "chosen": _candidate(result.fit.chosen),
             "candidates": [_candidate(one) for one in search.candidates],
@@ -65,14 +66,15 @@ def runs_csv(result: Result) -> bytes:
         shown = ["" if value is None else format_setting(value) for value in settings.values()]
         chosen = int(candidate is result.fit.chosen)
         rows += [
-            (*shown, chosen, number, fold.error, fold.brier, fold.failure)
+            (*shown, chosen, number, fold.error, fold.brier, fold.failure, candidate.share)
             for number, fold in enumerate(candidate.folds, start=1)
         ]
-    return to_csv((*SETTINGS, "chosen", "fold", "error", "brier", "failure"), rows)
+    return to_csv((*SETTINGS, "chosen", "fold", "error", "brier", "failure", "share"), rows)
 
 
 def _candidate(one: Candidate) -> dict[str, object]:
-    return {"settings": one.point, "error": one.error, "brier": one.brier, "failure": one.failure}
+    scores = {"error": one.error, "brier": one.brier, "failure": one.failure, "share": one.share}
+    return {"settings": one.point, **scores}
 
 
 def _strict(value: Any) -> Any:

@@ -15,10 +15,10 @@ from ...experiments.study.fitting import Fit
 from ...experiments.study.folds import Candidate
 from ...experiments.study.learning import LearningCurve
 from ..figures import COLOURS, TEXT_WIDTH, Figure, label, line_style
-from ..plots import PANEL_SIZE, SLANTED, Series, amount_axis, error_plot
+from ..plots import PANEL_SIZE, SLANTED, Scale, Series, amount_axis, error_plot
 from ..wording import whole_percent
 
-MAX_CANDIDATES = 12
+MAX_CANDIDATES, MAX_NAMED_SETTINGS = 12, 3
 BLUE, ORANGE = COLOURS[:2]
 
 
@@ -30,23 +30,25 @@ def search_figures(result: Result) -> list[Figure]:
     ]
     finished = [one for one in fit.search.candidates if not one.failure]
     return [
-        learning_plot("learning_rows", "Training rows", result.by_rows, is_regression),
-        learning_plot("learning_epochs", "Epochs", result.by_epoch, is_regression),
+        learning_plot("learning_rows", "Training rows", result.by_rows, "log", is_regression),
+        learning_plot("learning_epochs", "Epochs", result.by_epoch, "linear", is_regression),
         *(sweeps or ([search_plot("search", finished, is_regression)] if finished[1:] else [])),
     ]
 
 
-def learning_plot(name: str, steps: str, curve: LearningCurve, is_regression: bool) -> Figure:
+def learning_plot(
+    name: str, steps: str, curve: LearningCurve, scale: Scale, is_regression: bool
+) -> Figure:
     series = [Series.of("Training", curve.train), Series.of("Held-out fold", curve.held_out)]
     measure = "RMSE" if is_regression else None
-    return error_plot(name, steps, curve.steps, series, size=PANEL_SIZE, measure=measure)
+    return error_plot(name, steps, curve.steps, series, scale, size=PANEL_SIZE, measure=measure)
 
 
 def search_plot(name: str, candidates: Sequence[Candidate], is_regression: bool) -> Figure:
     """Each recipe's held-out score, the best first, beside its share of the committee."""
     shown = candidates[:MAX_CANDIDATES]
     scores = [one.error if is_regression else one.brier for one in shown]
-    names = [label(", ".join(map(format_setting, one.point.values())), 60) for one in shown]
+    names = [label(_describe(one), 60) for one in shown]
 
     def draw(canvas: Canvas) -> None:
         axes = canvas.subplots()
@@ -65,6 +67,16 @@ def search_plot(name: str, candidates: Sequence[Candidate], is_regression: bool)
     rows = [(text, one.error, one.brier, one.share) for text, one in zip(names, shown, strict=True)]
     size = (5.4, 0.55 + 0.15 * len(shown))
     return Figure(name, draw, ("recipe", "error", "brier", "share"), rows, size)
+
+
+def _describe(candidate: Candidate) -> str:
+    """The few settings that tell it from the others. runs.csv has them all."""
+    recipe, point = candidate.recipe, candidate.point
+    if recipe is None or len(point) <= MAX_NAMED_SETTINGS:
+        return ", ".join(f"{name} {format_setting(value)}" for name, value in point.items())
+    words = [f"{format_setting(recipe.hidden)} {recipe.activation}"]
+    words += [f"{recipe.ramps} ramps"] * bool(recipe.ramps) + ["gates"] * bool(recipe.gate)
+    return ", ".join(words + [f"L1 {recipe.l1:g}"] * bool(recipe.l1))
 
 
 def sweep_plot(
