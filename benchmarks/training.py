@@ -65,12 +65,14 @@ ONE_CORE = (
     _case("Standardised MNIST", standardised_mnist, (1024, 1024), 256, 1, rate=0.1),
     CONVOLUTION,
 )
-ADAMW = {"optimiser": "adamw", "rate": 0.003, "weight_decay": 0.1, "epochs": 10}
+ADAMW: dict[str, Any] = {"optimiser": "adamw", "rate": 0.003, "weight_decay": 0.1, "epochs": 10}
 SMALL_NETWORKS = tuple(
     _case(
         f"AdamW, {rows:,} x {columns} table, 10 epochs, {activation}",
         partial(dense_table, rows, columns, 2),
-        *(hidden, batch, 2),
+        hidden,
+        batch,
+        target=2,
         activation=activation,
         **ADAMW,
     )

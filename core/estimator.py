@@ -60,9 +60,16 @@ class _NeuralNet(BaseEstimator):  # type: ignore[misc]
     patience: int = Recipe.patience
     conv_channels: tuple[int, ...] = Recipe.conv
     kernel_size: int = Recipe.kernel_size
+    padding: str = Recipe.padding
+    pool_after: tuple[int, ...] | str = Recipe.pool_after
+    normalisation: str = Recipe.normalisation
+    global_pool: str = Recipe.global_pool
     image_shape: tuple[int, ...] | None = Recipe.image_shape
     affine: float = Recipe.affine
     elastic: float = Recipe.elastic
+    shift: int = Recipe.shift
+    cutout: int = Recipe.cutout
+    mirror: str = Recipe.mirror
     random_state: RandomState = Recipe.seed
     n_jobs: int | None = None
 
@@ -75,7 +82,8 @@ class _NeuralNet(BaseEstimator):  # type: ignore[misc]
         settings = {name: getattr(self, parameter) for name, parameter in PARAMETERS.items()}
         if isinstance(self.shuffle, bool | np.bool_):
             settings["shuffle"] = "epoch" if self.shuffle else "never"
-        return Recipe(**settings | {"seed": seed_of(self.random_state)})
+        settings["seed"] = seed_of(self.random_state)
+        return Recipe(**settings)
 
     def _training_arrays(self, X: Any, y: Any) -> tuple[Floats, NDArray[Any]]:
         """scikit-learn's validation takes as long as training on a small table."""
