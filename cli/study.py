@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from ..core.recipe import SETTINGS
 from ..experiments.plan import EFFORTS, KEYS, METRICS, SWEEPABLE, TASKS, Plan, read_plan
 from ..report.study_folder import RECORDS, closing_lines, study_folder
+from . import image_study
 from .arguments import Parser, add_table_options, flag, given, reading_from
 from .reports import Build, add_report_options, write_report
 
@@ -30,13 +31,13 @@ EXAMPLES = """\
 def run(arguments: list[str]) -> None:
     options = _parser().parse_args(arguments)
     plan, folder = _plan(options), study_folder(options.table, options.out)
-    study = _builder(options, plan)
+    study = (image_study.builder if image_study.wanted(options) else _builder)(options, plan)
 
     def build(runner: "Runner", report_options: "Options") -> dict[str, bytes]:
         folder.check_free(RECORDS)
         return study(runner, report_options)
 
-    inputs = options.table, options.test, options.config
+    inputs = options.table, options.test, options.config, options.labels, options.test_labels
     write_report(folder, ["study", *arguments], options, [*filter(None, inputs)], build)
     # From the file, so that a report which was up to date ends the same way.
     results = json.loads((folder.path / "results.json").read_bytes())
@@ -74,6 +75,7 @@ def _parser() -> Parser:
     add_table_options(parser)
     _add_division_options(parser)
     _add_prediction_options(parser)
+    image_study.add_options(parser)
     _add_search_options(parser)
     settings = parser.add_argument_group(
         "settings",

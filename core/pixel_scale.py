@@ -72,6 +72,11 @@ class PixelScale:
         flat *= np.float32(self.gain)
         return flat
 
+    def brightness(self, inputs: Floats) -> Floats:
+        """Inputs, with their channels last, as they look: from 0 for black to 1 for white."""
+        values = inputs / self.gain + np.array(self.background)
+        return np.asarray((values - self.low) / (self.high - self.low or 1)).clip(0, 1)
+
     def _unit_for(self, pixels: Floats) -> float:
         """New values may run to 1 where the training values ran to 255, or the other way round."""
         if self.unit > 1:

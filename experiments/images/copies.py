@@ -7,6 +7,7 @@ far better than it matches its ordinary neighbours.
 import hashlib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
@@ -14,11 +15,11 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from ...core.dataset import Dataset, Floats, Integers
-from .likeness import signatures, thumbnails, unexplained
+from .likeness import SIDE, signatures, thumbnails, unexplained
 
 SMALLEST_SIDE = 8
 """Smaller images have too few pixels to tell a near-copy from a coincidence."""
-SURE, POSSIBLE = 0.003, 0.05
+SURE, POSSIBLE = 0.001, 0.025
 """Shares of unexplained variance. Between them, the ordinary neighbours decide."""
 SHARE_OF_ORDINARY = 0.08
 USUAL_PIXELS = 28 * 28
@@ -30,11 +31,19 @@ ROUNDS = 4
 SMALL_CLASS = 8
 
 
-def find_copies(parts: Sequence[Dataset], cores: int = 1) -> Integers:
-    """A group number for each image of the parts in turn.
+@dataclass(frozen=True, eq=False)
+class Copies:
+    """For each image, the first that is identical to it, and the first of its group.
 
     Identical images always share a group. Near-copies do if they also share a class.
     """
+
+    twins: Integers
+    groups: Integers
+
+
+def find_copies(parts: Sequence[Dataset], cores: int = 1) -> Copies:
+    """The images are numbered through the parts in turn."""
     labels = np.concatenate([part.labels for part in parts])
     first: dict[bytes, int] = {}
     digests = (hashlib.sha256(row).digest() for row in chain(*(part.inputs for part in parts)))
@@ -53,7 +62,7 @@ def find_copies(parts: Sequence[Dataset], cores: int = 1) -> Integers:
 
         with ThreadPoolExecutor(cores) as pool:
             links += pool.map(link_class, np.unique(labels))
-    return _first_of_group(np.concatenate(links), len(labels))
+    return Copies(twins, _first_of_group(np.concatenate(links), len(labels)))
 
 
 def _first_of_group(links: Integers, count: int) -> Integers:
@@ -90,7 +99,7 @@ def _neighbours(
     position = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1]
     among = among[np.argsort(position[among], kind="stable")]
     places = np.flatnonzero(np.isin(among, asking))
-    depth = min(ORDINARY_RANK, len(among) - 1)
+    depth = min(ORDINARY_RANK, max(len(among) // 5, MOST_CANDIDATES), len(among) - 1)
     ranked = []
     for some in np.split(places, np.flatnonzero(np.diff(places // ROWS_AT_ONCE)) + 1):
         start = max(0, some[0] - REACH)
@@ -113,8 +122,12 @@ def _links(images: Floats, rows: Integers, nearest: Integers, ordinary: Integers
     shares[distinct] = unexplained(images, *pairs[distinct].T)
     shares *= max(1, USUAL_PIXELS / images[0].size)  # Fewer pixels agree more easily by chance.
     doubtful = np.flatnonzero((shares >= SURE) & (shares < POSSIBLE))
-    if len(images) > SMALL_CLASS // 2:
+    if len(images) <= SMALL_CLASS // 2:  # No neighbour can be trusted to be ordinary.
+        doubtful = doubtful[shares[doubtful] < POSSIBLE / 2]
+    else:
         asked, which = np.unique(doubtful // nearest.shape[1], return_inverse=True)
         usual = unexplained(images, rows[asked].repeat(3), ordinary[asked].ravel()).reshape(-1, 3)
-        doubtful = doubtful[shares[doubtful] < SHARE_OF_ORDINARY * np.median(usual, axis=1)[which]]
+        # Shrunken images have lost the detail that tells look-alikes apart.
+        allowed = SHARE_OF_ORDINARY / (2 if images[0].size >= SIDE**2 else 1)
+        doubtful = doubtful[shares[doubtful] < allowed * np.median(usual, axis=1)[which]]
     return np.vstack([pairs[shares < SURE], pairs[doubtful]])

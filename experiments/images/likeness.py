@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import fft, ndimage
 
 from ...core.dataset import Floats, Integers
@@ -10,7 +11,7 @@ from ...core.images import Shape, resized
 
 SIDE = 32
 FREQUENCIES = 8
-TAPER = 0.35
+TAPER, SMOOTHING = 0.35, 0.7
 PAIRS_AT_ONCE = 256
 TINY = 1e-12
 
@@ -19,8 +20,12 @@ def thumbnails(inputs: Floats, shape: Shape) -> Floats:
     """(images, height, width), in grey and of at most SIDE x SIDE pixels."""
     images = inputs.reshape(-1, *shape)
     grey = images if shape[2] == 1 else images.mean(axis=3, keepdims=True)
-    ratio = min(1, SIDE / math.sqrt(shape[0] * shape[1]))
-    return resized(grey, (math.ceil(shape[0] * ratio), math.ceil(shape[1] * ratio)))[..., 0]
+    ratio = SIDE / math.sqrt(shape[0] * shape[1])
+    if ratio >= 1:
+        return grey[..., 0]
+    small = resized(grey, (math.ceil(shape[0] * ratio), math.ceil(shape[1] * ratio)))[..., 0]
+    # The finest texture changes beyond recognition under a shift by part of a pixel.
+    return np.asarray(ndimage.gaussian_filter(small, (0, SMOOTHING, SMOOTHING)))
 
 
 def signatures(images: Floats) -> Floats:
@@ -80,19 +85,25 @@ def _aligned(ones: Floats, others: Floats) -> tuple[Floats, Floats]:
     count, height, width = ones.shape
     down, across = (np.arange(-most, most + 1) for most in (height // 8, width // 8))
     both = np.stack([ones, ones[:, :, ::-1]], axis=1)
-    products = fft.rfft2(others)[:, None] * fft.rfft2(both).conj()
-    # Weighting the fine detail up keeps the frame and the lighting from deciding.
+    window = np.outer(_taper(height), _taper(width))
+    theirs, ours = (x - x.mean(axis=(-2, -1), keepdims=True) for x in (others, both))
+    products = fft.rfft2(theirs * window)[:, None] * fft.rfft2(ours * window).conj()
+    # Weighting the fine detail up keeps the lighting from deciding.
     products /= np.sqrt(np.abs(products)) + np.float32(TINY)
     matches = fft.irfft2(products, (height, width))[:, :, down[:, None], across]
     side, y, x = np.unravel_index(matches.reshape(count, -1).argmax(axis=1), matches.shape[1:])
     rows, columns = np.arange(height) - down[y, None], np.arange(width) - across[x, None]
     pair = np.arange(count)[:, None, None]
     moved = both[pair, side[:, None, None], rows[:, :, None] % height, columns[:, None, :] % width]
-    inner_rows, inner_columns = (
-        (rows > 0) & (rows < height - 1),
-        (columns > 0) & (columns < width - 1),
-    )
-    return moved, (inner_rows[:, :, None] & inner_columns[:, None, :]).astype(np.float32)
+    return moved, (_inside(rows)[:, :, None] & _inside(columns)[:, None, :]).astype(np.float32)
+
+
+def _inside(sources: Integers) -> NDArray[np.bool_]:
+    """Where neither image is near its frame, from which a shift brings in other pixels."""
+    side = sources.shape[1]
+    margin, own = 1 + side // 24, np.arange(side)
+    first, last = np.minimum(sources, own), np.maximum(sources, own)
+    return np.asarray((first >= margin) & (last < side - margin))
 
 
 def _residual(ones: Floats, overlap: Floats, others: Floats) -> Floats:
