@@ -36,10 +36,7 @@ END
     fi
     version=$("$arm/python" -c 'import sys; print(*sys.version_info[:2], sep=".")')
     use_python "$version"
-    "$PYTHON" -m pip install --quiet --disable-pip-version-check --upgrade \
-        --target "$arm/libraries" --only-binary=:all: \
-        --platform manylinux2014_aarch64 --platform manylinux_2_28_aarch64 . pytest pytest-xdist \
-        hypothesis pypdf
+    install_wheels "$arm/libraries" --platform={manylinux2014,manylinux_2_28}_aarch64
     export PYTHON=$arm/python
 }
 
@@ -56,4 +53,29 @@ unpack_arm_packages() {
     apt-get "${options[@]}" update
     apt-get "${options[@]}" install --download-only --no-install-recommends "$@"
     for package in "$folder"/apt/archives/*.deb; do dpkg -x "$package" "$folder"; done
+}
+
+# conda-forge's Python for Windows under Wine, with nnet from the current folder.
+use_windows_python() {
+    local windows=$WORK/windows
+    debian_packages wine wine64
+    export WINEPREFIX=$WORK/wine WINEDEBUG=-all
+    if [ ! -e "$windows/python.exe" ]; then
+        micromamba create --quiet --yes --prefix "$windows" --channel conda-forge \
+            --platform win-64 "python=$1"
+        wine winecfg -v win10
+    fi
+    use_python "$1"
+    # pip reads markers for the system that it runs on, so Windows's own needs are named here.
+    install_wheels "$windows/Lib/site-packages" --platform win_amd64 colorama tzdata pandas polars
+    printf '#!/bin/sh\nWINEDLLOVERRIDES=ucrtbase=n exec wine "%s" "$@"\n' "$windows/python.exe" \
+        >"$windows/python"
+    chmod +x "$windows/python"
+    export PYTHON=$windows/python
+}
+
+# nnet and what its tests need, for another platform, into a folder.
+install_wheels() {
+    "$PYTHON" -m pip install --quiet --disable-pip-version-check --upgrade --only-binary=:all: \
+        --target "$@" . hypothesis pypdf pytest pytest-xdist
 }

@@ -1,6 +1,7 @@
 """The `nnet` command: picks a subcommand, and turns every expected failure into one line."""
 
 import importlib
+import io
 import logging
 import os
 import signal
@@ -20,6 +21,8 @@ def main() -> int:
     # Nothing here needs BLAS threads, and starting them is a large part of importing NumPy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     _discard_closed_streams()
+    if os.name == "nt" and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # A pipe's code page lacks most scripts.
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("nnet: %(message)s"))
     logging.getLogger("nnet").addHandler(handler)

@@ -104,7 +104,7 @@ def test_two_studies_can_share_a_cache(nnet, empty_cache, tmp_path):
     assert contents(tmp_path / "a") == contents(tmp_path / "b") == contents(tmp_path / "alone")
 
 
-@pytest.mark.parametrize("name", ["report.pdf", "report.tex", "model.npz", "runs.csv"])
+@pytest.mark.parametrize("name", ["report.pdf", "report.html", "model.npz", "runs.csv"])
 def test_a_users_file_of_the_same_name_stops_the_study(nnet, tmp_path, name):
     (tmp_path / name).write_text("mine")
     assert_refused(nnet(*STUDY, "--out", tmp_path), name, "--out")
@@ -120,6 +120,20 @@ def test_edited_and_foreign_files_are_neither_replaced_nor_removed(tmp_path):
         folder.publish(NEW)
     folder.publish({})
     assert list(visible(tmp_path).values()) == [b"mine"] * 3
+
+
+def test_a_private_or_linked_output_stays_so(tmp_path):
+    folder = OutputFolder(tmp_path / "out", "report")
+    folder.publish(OLD)
+    pdf, link, target = folder.path / "report.pdf", folder.path / "model.npz", tmp_path / "served"
+    link.rename(target)
+    link.symlink_to(target)
+    pdf.chmod(0o600)
+    target.chmod(0o640)
+    folder.publish(NEW)
+    assert link.is_symlink()
+    assert target.read_bytes() == NEW["model.npz"]
+    assert [path.stat().st_mode & 0o777 for path in (pdf, target)] == [0o600, 0o640]
 
 
 def test_a_report_is_rebuilt_when_its_input_changes_and_only_then(nnet, tmp_path):

@@ -19,4 +19,4 @@ except ModuleNotFoundError:
     setup = [sys.executable, str(Path(__file__).with_name("make_venv.py")), "all"]
     if status := subprocess.call(setup, stdin=subprocess.DEVNULL, env=os.environ | {"PYTHON": ""}):
         sys.exit(status)
-    os.execve(sys.executable, sys.orig_argv, os.environ | {RETRIED: "1"})
+    os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {RETRIED: "1"})
