@@ -1,6 +1,8 @@
 """A trained network or committee, with all that it needs to answer for a new file."""
 
 import math
+import re
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -19,10 +21,12 @@ from .interval import Interval
 from .model_file import archive, is_model_file, opened
 from .model_file.networks import Matrices, restore, store
 from .readers import read_test_table
+from .readers.options import Reading
 from .recipe import Recipe
 from .tasks import Classification, Regression
 
 ENCODERS: dict[str, Any] = {"table": Encoder, "images": ImageEncoder}
+WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +43,12 @@ class Model:
     decision: Decision | None = None
     interval: Interval | None = None
 
-    def read(self, path: Any, labels: str | Path | None = None) -> Dataset:
-        """A file, frame or array, encoded as the training data was. Images have labels apart."""
-        if isinstance(self.encoder, Encoder):
-            if labels is not None:
-                raise NnetError("this model reads tables, which hold their own labels")
-            return self.encoder.encode(read_test_table(path, self.encoder.schema))
-        encoder = self.image_encoder
-        return encoder.encode(encoder.read(path, labels, self.classes))
+    def read(self, path: Any, labels: str | Path | None = None, **reading: Any) -> Dataset:
+        """A file, frame or array, encoded as the training data was. Images have labels apart.
+
+        `reading` may name a table's `sheet` or `encoding`.
+        """
+        return self._read(path, labels, reading)[0]
 
     @property
     def image_encoder(self) -> ImageEncoder:
@@ -54,19 +56,25 @@ class Model:
             return self.encoder
         return ImageEncoder(self.network.features, self.network.architecture.image)
 
-    def predict(self, source: Any) -> NDArray[Any]:
-        """Each row's class name, or its value."""
-        answers = self.decide(self.network.outputs(self.read(source).inputs))
-        return np.array(self.classes, object)[answers] if self.classes else answers
+    def predict(self, source: Any, **reading: Any) -> NDArray[Any]:
+        """Each row's class or value. A file's empty rows keep their places, with None or NaN."""
+        data, in_place = self._read(source, None, reading)
+        answers = self.decide(self.network.outputs(data.inputs))
+        if not self.classes:
+            return in_place(answers, np.nan)
+        names = _as_values(self.classes)[answers]
+        spread = in_place(names.astype(object), None)
+        return names if len(spread) == len(names) else spread
 
-    def predict_proba(self, source: Any) -> Floats:
+    def predict_proba(self, source: Any, **reading: Any) -> Floats:
         """(rows, classes), in the order of `classes`."""
-        return self.network.probabilities(self.read(source).inputs)
+        data, in_place = self._read(source, None, reading)
+        return in_place(self.network.probabilities(data.inputs), np.nan)
 
-    def predict_interval(self, source: Any) -> Floats:
+    def predict_interval(self, source: Any, **reading: Any) -> Floats:
         """(rows, 2): the limits of a regression's 90% prediction intervals."""
-        inputs = self.read(source).inputs
-        return self.bounds(inputs, self.network.outputs(inputs))
+        data, in_place = self._read(source, None, reading)
+        return in_place(self.bounds(data.inputs, self.network.outputs(data.inputs)), np.nan)
 
     def decide(self, outputs: Floats) -> Labels:
         """Class numbers, or values, from the network's outputs."""
@@ -101,6 +109,27 @@ class Model:
         """Write the file. An earlier model is replaced, and any other file is refused."""
         check_can_save(Path(path))
         write_atomically(Path(path), self.to_bytes())
+
+    def _read(
+        self, source: Any, labels: str | Path | None, reading: dict[str, Any]
+    ) -> tuple[Dataset, Callable[[NDArray[Any], object], NDArray[Any]]]:
+        """The rows, and what puts their answers in the places that they have in the source."""
+        if not isinstance(self.encoder, Encoder):
+            images = self.image_encoder.read(source, labels, self.classes)
+            return self.image_encoder.encode(images), lambda answers, blank: answers
+        if labels is not None:
+            raise NnetError("this model reads tables, which hold their own labels")
+        table = read_test_table(source, self.encoder.schema, Reading(**reading))
+        return self.encoder.encode(table), table.in_place
+
+
+def _as_values(classes: tuple[str, ...]) -> NDArray[Any]:
+    """Classes such as 0 and 1 become numbers, so that they compare with a frame's own column."""
+    if set(classes) == {"False", "True"}:
+        return np.array([name == "True" for name in classes])
+    if all(WHOLE_NUMBER.fullmatch(name) for name in classes):
+        return np.array([int(name) for name in classes])
+    return np.array(classes, object)
 
 
 def check_can_save(path: Path) -> None:

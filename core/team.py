@@ -1,7 +1,7 @@
 """The threads that run a kernel, and stopping them."""
 
-import threading
 from collections.abc import Callable, Sequence
+from threading import Thread
 
 import numpy as np
 
@@ -39,7 +39,7 @@ def count_threads(multiplications: int, most: int | None) -> int:
 
 def run_together(tasks: Sequence[Callable[[], object]], halt: Halt) -> None:
     """Run each on its own thread, which leaves this one free to be interrupted."""
-    team = [threading.Thread(target=task) for task in tasks]
+    team = [Thread(target=task) for task in tasks]
     try:
         for member in team:
             member.start()

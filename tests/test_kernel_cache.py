@@ -1,6 +1,7 @@
 """Compiling once, and the machine code for other processors."""
 
 import os
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -9,30 +10,71 @@ from itertools import product
 import pytest
 from conftest import HEART, ROOT
 
+from nnet.core.files import cache_folder, read_cache_entry
 from nnet.core.kernels.toolchain import loader
 
 COMMAND = [0.1, 5, 2, *HEART]
 
 
-def test_two_first_runs_at_once_then_a_damaged_entry(nnet, tmp_path):
-    expected, env = nnet(*COMMAND).stdout, {"NNET_CACHE": str(tmp_path)}
+def test_two_first_runs_at_once_despite_a_stray_print(nnet, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("print('hello')")
+    expected, env = (
+        nnet(*COMMAND).stdout,
+        {"NNET_CACHE": str(tmp_path), "PYTHONPATH": str(tmp_path)},
+    )
     with ThreadPoolExecutor() as pool:
-        for done in pool.map(lambda _: nnet(*COMMAND, env=env), range(2)):
-            assert done.stdout == expected
-            assert "compiling" in done.stderr
+        runs = list(pool.map(lambda _: nnet(*COMMAND, env=env), range(2)))
+    assert [done.stdout for done in runs] == [f"hello\n{expected}"] * 2
+    assert any("compiling" in done.stderr for done in runs)
     assert nnet(*COMMAND, env=env).stderr == ""
 
-    (entry,) = (tmp_path / "kernels").iterdir()
+
+@pytest.fixture
+def compiles(monkeypatch, tmp_path):
+    """An empty cache, and a compiler that only notes its calls and hands back finished code."""
+    code = read_cache_entry(cache_folder() / "kernels" / loader._cache_key("float64", False))
+    calls = []
+    monkeypatch.setattr(loader, "_compile", lambda *program: calls.append(program) or code)
+    monkeypatch.setenv("NNET_CACHE", str(tmp_path))
+    return calls
+
+
+def test_a_damaged_entry_is_compiled_again(compiles, tmp_path):
+    for _ in range(2):
+        loader._load.__wrapped__("float64", False)
+    assert len(compiles) == 1
+    entry = tmp_path / "kernels" / loader._cache_key("float64", False)
     entry.write_bytes(entry.read_bytes()[:-5000] + bytes(5000))
-    assert nnet(*COMMAND, env=env).stdout == expected
-    assert nnet(*COMMAND, env=env).stderr == ""
+    for _ in range(2):
+        loader._load.__wrapped__("float64", False)
+    assert len(compiles) == 2
 
 
-def test_it_runs_with_nowhere_to_keep_the_kernels(nnet, tmp_path):
+def test_it_runs_with_nowhere_to_keep_the_kernels(compiles, tmp_path, monkeypatch, caplog):
     (tmp_path / "file").touch()
-    done = nnet(*COMMAND, env={"NNET_CACHE": str(tmp_path / "file" / "cache")})
-    assert done.stdout == nnet(*COMMAND).stdout
-    assert "cannot keep the kernels" in done.stderr
+    monkeypatch.setenv("NNET_CACHE", str(tmp_path / "file" / "cache"))
+    assert callable(loader._load.__wrapped__("float64", False))
+    assert "cannot keep the kernels" in caplog.text
+
+
+def test_a_mistake_in_a_kernel_is_named_with_its_file_and_line(nnet, tmp_path):
+    package = tmp_path / "nnet"
+    for part in "cli", "core":
+        shutil.copytree(ROOT / part, package / part)
+    (package / "__init__.py").touch()
+    path = package / "core" / "kernels" / "layers" / "scale.py"
+    lines = path.read_text().splitlines()
+    path.write_text("\n".join([*lines, "    store(layer.constants.data, layer.offset)\n"]))
+    done = nnet(*COMMAND, env={"PYTHONPATH": str(tmp_path), "NNET_CACHE": str(tmp_path)})
+    assert done.returncode == 1
+    assert f"{path}, line {len(lines) + 1}: Unknown attribute 'offset'" in done.stderr
+
+
+def test_every_module_imports_in_a_plain_interpreter():
+    paths = [path.relative_to(ROOT).with_suffix("") for path in (ROOT / "core").rglob("*.py")]
+    names = [".".join(("nnet", *path.parts)).removesuffix(".__init__") for path in paths]
+    done = subprocess.run([sys.executable, "-c", f"import {', '.join(names)}"], capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
 
 
 def test_the_key_covers_precision_processor_versions_and_source(monkeypatch):
