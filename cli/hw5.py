@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 DESCRIPTION = """\
 Study a network's settings on images, climb to a committee of convolutional nets, and write
-hw5.pdf with its source, figures and predictions. A study that was stopped resumes."""
+hw5.pdf with its source, figures, predictions and model. A study that was stopped resumes."""
 EXAMPLES = """\
   nnet hw5 --quick
   nnet hw5 --data course/digits --out report --author "Your Name"
@@ -42,13 +42,14 @@ def run(arguments: list[str]) -> None:
             "MNIST is not installed with nnet; give --data DIR, such as data/mnist in a checkout, "
             "the course's digits folder or any folder with the four standard IDX files"
         )
-    data, plan = options.data or MNIST, QUICK if options.quick else FULL
+    data, settings = options.data or MNIST, QUICK if options.quick else FULL
 
     def build(runner: "Runner", report_options: "Options") -> dict[str, bytes]:
         from ..experiments.hw5.study import run_hw5
         from ..report import hw5
 
-        return hw5.build(run_hw5(load_images(data, plan.most_rows), plan, runner), report_options)
+        images = load_images(data, settings.most_rows)
+        return hw5.build(run_hw5(images, settings, runner), report_options)
 
     folder = OutputFolder(options.out or Path(), "hw5")
     write_report(folder, ["hw5", *arguments], options, data_files(data), build)

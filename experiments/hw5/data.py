@@ -12,6 +12,7 @@ from ...core.dataset import UNLABELLED, Dataset
 from ...core.errors import NnetError
 from ...core.files import digest_by_name
 from ...core.readers import read_images
+from ...core.splitting import hold_out, sample
 
 HOLDOUT_SHARE = 0.1
 SPLIT_SEED = 0
@@ -32,10 +33,14 @@ KNOWN_TEST_SETS = {
 
 @dataclass(frozen=True, eq=False)
 class Images:
-    """`name` is empty unless the test set is a well-known one. `extra` has no labels."""
+    """`labelled` is `train` and `holdout` together, and `extra` has no labels.
+
+    `name` is empty unless the test set is a well-known one.
+    """
 
     name: str
     shape: ImageShape
+    labelled: Dataset
     train: Dataset
     holdout: Dataset
     test: Dataset
@@ -69,7 +74,7 @@ def _plain(name: str) -> str:
 
 
 def load_images(folder: Path, most_rows: int | None = None) -> Images:
-    """Shuffle the training file once, keep `most_rows` of it, and set the hold-out set aside."""
+    """Keep `most_rows` of the training file, and hold out a share of each class."""
     files = data_files(folder)
     pool = read_images(files[0], files[1])
     features = pool.inputs.shape[1]
@@ -81,14 +86,16 @@ def load_images(folder: Path, most_rows: int | None = None) -> Images:
     if extra:
         extra.check_size(files[4], features, pool.image_shape)
 
-    pool = pool.take(np.random.RandomState(SPLIT_SEED).permutation(len(pool))[:most_rows])
-    held = max(1, round(HOLDOUT_SHARE * len(pool)))
+    used = sample(pool.labels, most_rows or len(pool), SPLIT_SEED)
+    kept, held = hold_out(pool.labels[used], HOLDOUT_SHARE, SPLIT_SEED)
+    pool = pool.take(used[np.append(kept, held)])  # In this order, both parts are views of it.
     pixels = np.rint(test.inputs * 256).clip(0, 255).astype(np.uint8)
     return Images(
         name=KNOWN_TEST_SETS.get(hashlib.sha256(pixels.data).hexdigest()[:16], ""),
         shape=image_shape(pool.image_shape, features),
-        train=pool.take(slice(held, None)),
-        holdout=pool.take(slice(held)),
+        labelled=pool,
+        train=pool.take(slice(len(kept))),
+        holdout=pool.take(slice(len(kept), None)),
         test=test,
         extra=extra,
         digests=digest_by_name(files),

@@ -1,4 +1,4 @@
-"""Every setting that the hw5 study tries. None was chosen by looking at a test set."""
+"""Every setting that the hw5 study tries."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -8,9 +8,11 @@ from ...core.recipe import Recipe
 
 HW5 = Recipe(hidden=(256,), rate=1.0, epochs=30, batch_size=10, shuffle="epoch")
 BASE = replace(HW5, hidden=(128,), rate=0.3, epochs=10, output="softmax")
-MODERN = replace(BASE, activation="relu", momentum=0.9, schedule="one-cycle")
 DENSE = replace(
-    MODERN,
+    BASE,
+    activation="relu",
+    momentum=0.9,
+    schedule="one-cycle",
     hidden=(800,),
     rate=0.2,
     epochs=40,
@@ -19,21 +21,10 @@ DENSE = replace(
     affine=0.12,
     elastic=0.5,
 )
-CONVOLUTIONAL = replace(
-    MODERN,
-    conv=(16, 32),
-    hidden=(128,),
-    rate=0.06,
-    epochs=30,
-    batch_size=64,
-    weight_decay=4e-4,
-    affine=0.15,
-    elastic=0.7,
-)
 
 
 @dataclass(frozen=True)
-class Plan:
+class Settings:
     """`base` holds the reasonable values that each sweep changes one of.
 
     The joint search crosses `grid_rates` with `grid_batches`, then crosses the `finalists` best
@@ -53,8 +44,8 @@ class Plan:
     final_layers: tuple[tuple[int, ...], ...] = ((128,), (256,), (256, 128))
     final_epochs: tuple[int, ...] = (10, 20, 30)
     dense: Recipe = DENSE
-    convolutional: Recipe = CONVOLUTIONAL
-    committee: int = 6
+    committee_seconds: float = 640
+    """The committee's work, in seconds of one reference core. It is counted and never timed."""
     most_rows: int | None = None
     """Set only in a quick study, which trains on a sample."""
 
@@ -79,13 +70,12 @@ class Plan:
         ]
 
 
-FULL = Plan()
-QUICK = Plan(
+FULL = Settings()
+QUICK = Settings(
     base=replace(BASE, epochs=2),
     epochs=(1, 2, 5),
     final_epochs=(2, 5),
     dense=replace(FULL.dense, epochs=4),
-    convolutional=replace(FULL.convolutional, epochs=4),
-    committee=3,
+    committee_seconds=4,
     most_rows=3000,
 )

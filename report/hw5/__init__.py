@@ -10,7 +10,10 @@ from ...core.dataset import Floats
 from ...core.metrics import commonest_mistake, confusion_counts
 from ...core.network import Network
 from ...core.recipe import format_setting
-from ...experiments.hw5.study import Point, Result, Step, Sweep
+from ...experiments.hw5.climb import Published, Step
+from ...experiments.hw5.search import Errors, Line
+from ...experiments.hw5.study import Result
+from ...experiments.statistics import Verdict
 from ..document import Options, build_document
 from ..figures import Figure
 from ..plots import Scale, Series, confusion_plot, error_plot
@@ -19,6 +22,7 @@ from ..spreadsheet import to_csv
 from ..wording import mean_and_spread, number, percent, percent_interval
 
 TEMPLATE = Path(__file__).with_name("hw5.tex")
+MODEL_NAME = "hw5.npz"
 PANEL_SIZE = (3.05, 2.3)
 MOST_MISTAKES = 50
 AXES: dict[str, tuple[str, Scale]] = {
@@ -33,28 +37,11 @@ FASHION_CLASSES = (
     *("T-shirt", "Trouser", "Pullover", "Dress", "Coat"),
     *("Sandal", "Shirt", "Sneaker", "Bag", "Boot"),
 )
-PUBLISHED_ON_MNIST = {
-    "sigmoid": (
-        ("300 units (LeCun 1998)", 4.7),
-        ("500 + 150 units (LeCun 1998)", 2.95),
-        ("800 units, cross-entropy (Simard 2003)", 1.6),
-    ),
-    "dense": (
-        ("800 units, affine distortions (Simard 2003)", 1.1),
-        ("800 units, elastic distortions (Simard 2003)", 0.7),
-    ),
-    "convolutional": (
-        ("LeNet-5 (LeCun 1998)", 0.95),
-        ("Convolutional, affine (Simard 2003)", 0.6),
-        ("Convolutional, elastic (Simard 2003)", 0.4),
-    ),
-    "committee": (("Committee of 35 (Ciresan 2012)", 0.23),),
-}
-"""Test errors in percent, from LeCun's table, beside the step of ours that they resemble."""
+STANDINGS = {Verdict.BETTER: "lower", Verdict.WORSE: "higher", Verdict.CANNOT_TELL: "cannot tell"}
 
 
 def build(result: Result, options: Options) -> dict[str, bytes]:
-    """hw5.pdf, hw5.tex, figures/hw5/* and the predictions, keyed by relative path."""
+    """hw5.pdf, hw5.tex, figures/hw5/*, the predictions and the model, keyed by relative path."""
     images, sigmoid = result.images, result.steps[0]
     classes = images.train.classes
     if images.name == "Fashion-MNIST" and classes == tuple("0123456789"):
@@ -62,7 +49,7 @@ def build(result: Result, options: Options) -> dict[str, bytes]:
     counts = confusion_counts(sigmoid.test_scores, images.test.labels)
     context = {
         "result": result,
-        "plan": result.plan,
+        "settings": result.settings,
         "images": images,
         "steps": {step.name: step for step in result.steps},
         "commonest_mistake": commonest_mistake(counts, classes),
@@ -71,8 +58,7 @@ def build(result: Result, options: Options) -> dict[str, bytes]:
         "grid_rows": _grid_rows(result),
         "finalist_rows": _finalist_rows(result),
         "step_rows": [_step_row(step) for step in result.steps],
-        "step_titles": {step.name: _title(step) for step in result.steps},
-        "published_rows": _published_rows(result.steps) if images.name == "MNIST" else [],
+        "published_rows": [_published_row(one) for one in result.published],
     }
     figures = [
         *map(_sweep_figure, result.sweeps.values()),
@@ -83,22 +69,22 @@ def build(result: Result, options: Options) -> dict[str, bytes]:
     for stem, scores in ("X", result.submitted.test_scores), ("X2", result.extra_scores):
         if scores is not None:
             files[f"TestDigit{stem}.predictions.csv"] = _predictions(scores, images.train.classes)
-    return files
+    return files | {MODEL_NAME: result.model.to_bytes()}
 
 
 def _predictions(scores: Floats, classes: Sequence[str]) -> bytes:
     return to_csv((), ([classes[best]] for best in scores.argmax(axis=1)))
 
 
-def _sweep_figure(sweep: Sweep) -> Figure:
-    points = sweep.points.values()
+def _sweep_figure(sweep: Line) -> Figure:
+    points = sweep.errors.values()
     series = [
         Series.of("Test", [_finished(point.test) for point in points]),
         Series.of("Hold-out", [_finished(point.holdout) for point in points]),
     ]
     title, scale = AXES[sweep.setting]
     return error_plot(
-        sweep.setting, title, list(sweep.points), series, scale, size=PANEL_SIZE, compress=True
+        sweep.setting, title, list(sweep.errors), series, scale, size=PANEL_SIZE, compress=True
     )
 
 
@@ -108,7 +94,7 @@ def _finished(errors: Floats) -> list[float]:
 
 def _pictures(result: Result, classes: Sequence[str]) -> list[Figure]:
     test, shape, sigmoid = result.images.test, result.images.shape, result.steps[0]
-    network, recipe = sigmoid.members[0], sigmoid.recipe
+    network, recipe = sigmoid.network.members[0], sigmoid.recipe
     start = Network.random(network.architecture, recipe.init, float, RandomState(recipe.seed))
     figures = [
         mistakes_figure("mistakes", test, shape, sigmoid.test_scores, classes, 20),
@@ -120,12 +106,12 @@ def _pictures(result: Result, classes: Sequence[str]) -> list[Figure]:
     ]
     if step := next((step for step in result.steps if step.recipe.conv), None):
         side = step.recipe.kernel_size
-        filters = step.members[0].weights[0]
+        filters = step.network.members[0].weights[0]
         figures.append(weights_figure("filters", filters, (side, side, shape[2]), 32))
     return [figure for figure in figures if figure]
 
 
-def _cell(point: Point, errors: Floats) -> str:
+def _cell(point: Errors, errors: Floats) -> str:
     return "diverged" if point.diverged else mean_and_spread(100 * errors, 2)
 
 
@@ -138,14 +124,14 @@ def _sweep_rows(result: Result) -> list[list[object]]:
             _cell(point, point.test),
         ]
         for sweep in result.sweeps.values()
-        for place, (value, point) in enumerate(sweep.points.items())
+        for place, (value, point) in enumerate(sweep.errors.items())
     ]
 
 
 def _grid_rows(result: Result) -> list[list[object]]:
     return [
         [size, *(_cell(one, one.holdout) for one in result.grid if one.recipe.batch_size == size)]
-        for size in result.plan.grid_batches
+        for size in result.settings.grid_batches
     ]
 
 
@@ -165,23 +151,18 @@ def _title(step: Step) -> str:
         "sigmoid": f"Sigmoid, {units} units",
         "dense": f"ReLU, {units} units, distortions",
         "convolutional": "Convolutional",
-        "committee": f"Committee of {len(step.members)}",
+        "committee": f"Committee of {len(step.network.members)}",
     }[step.name]
 
 
 def _step_row(step: Step) -> list[object]:
-    errors = percent(step.holdout_error, 2), percent(step.test_error.value, 2)
+    errors = (
+        percent(step.holdout[0], 2) if step.holdout else "trained on",
+        percent(step.test_error.value, 2),
+    )
     return [_title(step), *errors, percent_interval(step.test_error, 2), number(step.seconds, 1)]
 
 
-def _published_rows(steps: Sequence[Step]) -> list[list[object]]:
-    rows: list[list[object]] = []
-    for step in steps:
-        ours = step.test_error
-        for name, error in PUBLISHED_ON_MNIST[step.name]:
-            share = error / 100
-            verdict = (
-                "lower" if ours.high < share else "higher" if ours.low > share else "cannot tell"
-            )
-            rows.append([name, f"{error}%", step.name, percent(ours.value, 2), verdict])
-    return rows
+def _published_row(one: Published) -> list[object]:
+    ours = percent(one.step.test_error.value, 2)
+    return [one.name, f"{one.percent}%", one.step.name, ours, STANDINGS[one.verdict]]
