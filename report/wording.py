@@ -43,9 +43,9 @@ def amount(value: float | None, digits: int = 3, unit: str = "") -> str:
     """A value of any size to so many significant digits or more: 12,346, 1.23, 1.23e-07, $4.50."""
     if value is None or not math.isfinite(value):
         return UNKNOWN
-    power = math.floor(math.log10(abs(float(f"{value:.{digits}g}")))) if value else digits
+    power = math.floor(math.log10(abs(float(f"{value:.{digits}g}")))) if value else 0
     if -5 < power < 12:
-        text = number(abs(value), max(0, digits - 1 - power))
+        text = number(abs(value), 0 if value == round(value) else max(0, digits - 1 - power))
     else:
         text = f"{abs(value):.{digits - 1}e}"
     if len(unit) == 1 and unicodedata.category(unit) == "Sc":

@@ -198,8 +198,8 @@ def test_calibration_bins_rise_in_confidence_and_hold_the_share_that_is_right():
         (90, 40, 30, 35, "best", "forest", "network"),
         (90, 21, 30, 19, "matched", "ridge regression", "ridge regression"),
         (90, 40, 21, 19, "matched", "boosting", "boosting"),
-        (90, 40, 22.1, 35, "matched", "forest", "forest"),
-        (90, 23, 22.3, 35, "ahead", "forest", "network"),
+        (90, 40, 21.05, 35, "matched", "forest", "forest"),
+        (90, 23, 21.06, 35, "ahead", "forest", "network"),
         (90, 21, 12, 10, "beaten", "boosting", "boosting"),
         (22, 21, 20, 19, "unproven", "mean", None),
         (10, 11, 12, 9, "unproven", "mean", None),
@@ -234,6 +234,14 @@ def test_a_regression_agrees_with_scikit_learn_and_knows_its_place():
     grouped = assess_values(ours, actual, groups=np.argsort(np.argsort(ours[:, 0] - actual)) // 30)
     assert grouped.score.rmse.high > test.score.rmse.high
     assert grouped.bias.high > test.bias.high
+
+
+def test_one_wild_row_does_not_hide_that_the_mean_is_beaten():
+    actual = np.append(np.linspace(0, 10, 60), 1000)
+    test = assess_values(0.98 * actual[:, None], actual, {"mean": np.full((61, 1), 20.0)})
+    assert (test.comparisons[0].verdict, test.advice.use) == ("cannot tell", "network")
+    ours = np.append(actual[:-1], -1000)[:, None]
+    assert assess_values(ours, actual, {"mean": np.full((61, 1), 120.0)}).advice.use is None
 
 
 @pytest.mark.parametrize(

@@ -88,9 +88,9 @@ def test_effects_have_the_formulas_shapes_in_the_columns_own_units():
 
 
 def test_a_column_that_is_nearly_always_zero_shows_its_other_values():
-    gain = Column("gain", np.append(np.zeros(970), np.arange(1.0, 31)))
+    gain = Column("gain", np.append(np.zeros(960), np.arange(1.0, 41)))
     [effect] = find_effects(*regression((gain,), lambda x: x[:, 0]), ["gain"], None, 0)
-    assert (effect.lowest.value, effect.highest.value, effect.shape) == ("0", "26", "rises")
+    assert (effect.lowest.value, effect.highest.value, effect.shape) == ("0", "34", "rises")
 
 
 def test_categories_show_the_class_that_matters_or_else_the_one_that_moves_most():
@@ -101,7 +101,13 @@ def test_categories_show_the_class_that_matters_or_else_the_one_that_moves_most(
     [free], [told] = (find_effects(probe, encoder, table, ["c"], one, 0) for one in (None, 1))
     assert (free.of, free.highest.value, free.lowest.value) == ("r", "a", "b")
     assert (told.of, told.highest.value, told.lowest.value) == ("q", "b", "a")
-    assert (told.points[0].value, told.points[0].prediction) == ("missing", pytest.approx(1 / 3))
+    assert (told.points[1].value, told.points[1].prediction) == ("missing", pytest.approx(1 / 3))
+
+
+def test_of_many_categories_the_highest_and_lowest_are_kept_but_no_rare_one():
+    column = Column("c", np.append(np.arange(240) % 12, 12), tuple("abcdefghijklm"))
+    [effect] = find_effects(*regression((column,), lambda x: x @ np.arange(13.0)), ["c"], None, 0)
+    assert "".join(point.value for point in effect.points) == "lkjidcba"
 
 
 def test_being_missing_is_the_effect_where_that_tells_most():
@@ -170,6 +176,10 @@ def test_looking_at_many_subgroups_finds_nothing_in_noise():
 
 def test_column_summaries():
     number = Column("n", np.array([np.nan, 1987, 0.123456, 123456.7]))
+    assert summarise(Column("flag", np.array([0.0, 1, 1, 1]))).commonest == (
+        ("1", 0.75),
+        ("0", 0.25),
+    )
     assert vars(summarise(number)).items() >= {
         "kind": "number", "missing": 0.25, "low": "0.1235", "median": "1,987", "high": "123,457"
     }.items()  # fmt: skip

@@ -10,7 +10,9 @@ from ..statistics import Difference, Finding, Verdict, judge
 GUESSES = ("majority class", "mean")
 """The baselines that ignore the inputs."""
 LINEAR = ("logistic regression", "ridge regression")
-SMALL_LEAD = 0.1
+FEW_ROWS = 30
+"""Fewer test rows than this give only rough figures."""
+SMALL_LEAD = 0.05
 """An unproven lead below this share of the baseline's loss counts as doing equally well."""
 
 
@@ -59,8 +61,11 @@ class Contest:
         findings = judge([differ(ours, theirs) for theirs in baselines.values()])
         return cls(measure, baselines, differ, dict(zip(baselines, findings, strict=True)))
 
-    def advice(self, loss: float) -> Advice | None:
-        """`loss` is how far the network falls short of perfect on this measure."""
+    def advice(self, loss: float, proven: bool = False) -> Advice | None:
+        """`loss` is how far the network falls short of perfect on this measure.
+
+        It is `proven` if another measure has shown that it beats the guess.
+        """
         if not self.findings:
             return None
         gains = {name: one.difference.gain for name, one in self.findings.items()}
@@ -72,7 +77,7 @@ class Contest:
         winners = [name for name in rivals if verdicts[name] is Verdict.WORSE]
         if winners and (guess is None or self._beats(winners[0], guess)):
             return Advice(Standing.BEATEN, winners[0], self.measure)
-        if guess and verdicts[guess] is not Verdict.BETTER:
+        if guess and verdicts[guess] is not Verdict.BETTER and not (proven and gains[guess] > 0):
             return Advice(Standing.UNPROVEN, guess, self.measure)
         close = [name for name in rivals if verdicts[name] is not Verdict.BETTER]
         if level := [name for name in close if gains[name] <= SMALL_LEAD * (loss + gains[name])]:

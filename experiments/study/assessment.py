@@ -23,7 +23,7 @@ from ..statistics import (
     mean_auc,
     proportion,
 )
-from .advice import GUESSES, Advice, Contest
+from .advice import FEW_ROWS, GUESSES, Advice, Contest
 from .calibration import Bin, Confidence, calibration_bins, judge_confidence
 from .classes import Answers, ClassResult, Curves
 from .thresholds import is_rare, rarer_class
@@ -78,6 +78,11 @@ class Assessment:
     confidence: float
     accuracy: Estimate
     confidence_verdict: Confidence
+
+    @property
+    def scarce(self) -> bool:
+        """Whether the figures rest on a handful of rows, in all or of the class that matters."""
+        return (self.positive.test_rows if self.positive else self.rows) < FEW_ROWS
 
     @property
     def hardest(self) -> ClassResult:

@@ -1,6 +1,6 @@
 """A table's columns as their owner knows them: their kinds, gaps and usual values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,8 +15,8 @@ DIGITS = 4
 class ColumnSummary:
     """Numbers and dates have a `low`, a `median` and a `high`.
 
-    Categories have their number, and the `commonest` with their shares. `left_out` is the reason
-    why the column is no input.
+    Categories, and numbers with only two values, have their count, and the `commonest` with their
+    shares. `left_out` is the reason why the column is no input.
     """
 
     name: str
@@ -53,7 +53,12 @@ def summarise(column: Column) -> ColumnSummary:
         return ColumnSummary(*known)
     ordered = np.sort(column.values[~missing])
     low, median, high = brief(column, ordered[[0, len(ordered) // 2, -1]].tolist())
-    return ColumnSummary(*known, low, median, high)
+    summary = ColumnSummary(*known, low, median, high)
+    lows = int(np.searchsorted(ordered, ordered[0], "right"))
+    if lows == len(ordered) or ordered[lows] < ordered[-1]:
+        return summary
+    shares = (low, lows / len(missing)), (high, (len(ordered) - lows) / len(missing))
+    return replace(summary, categories=2, commonest=tuple(sorted(shares, key=lambda one: -one[1])))
 
 
 def brief(column: Column, values: list[float]) -> list[str]:

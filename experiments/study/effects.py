@@ -13,7 +13,7 @@ from ...core.table import Table
 from .columns import brief
 from .probing import Probe
 
-MAX_COLUMNS, MAX_CATEGORIES = 6, 8
+MAX_COLUMNS, MAX_POINTS, MAX_CATEGORIES = 6, 24, 8
 QUANTILES = np.linspace(0.05, 0.95, 10)
 MIN_ROWS, MAX_ROWS = 50, 500
 MAX_WORK = 10_000_000_000
@@ -21,7 +21,7 @@ STEADY = 0.75
 """An effect rises or falls if its two ends differ by this share of its whole range."""
 AGREEMENT = 0.5
 """Below this share of the rows' own changes, their mean hides changes in both directions."""
-OFTEN_MISSING = 0.05
+SELDOM, OFTEN_MISSING = 0.01, 0.05
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 HOURS = tuple(f"{hour}:00" for hour in range(24))
@@ -98,6 +98,9 @@ def find_effects(
         shown = int(np.ptp(means, axis=0).argmax()) if positive is None else positive
         pairs = zip(levels, means[:, shown].tolist(), strict=True)
         points = [Point(text, position, mean) for (text, position, _), mean in pairs]
+        if view == "category":  # Of many, the highest and the lowest.
+            points.sort(key=lambda point: -point.prediction)
+            del points[MAX_CATEGORIES // 2 : -MAX_CATEGORIES // 2]
         shape = _shape(outputs[:, :, shown], ordered=view in ("number", "date"))
         return Effect(column.name, view, classes[shown] if classes else None, points, shape)
 
@@ -123,7 +126,8 @@ def _views(column: Column) -> Iterator[tuple[str, list[_Level]]]:
     """The ways of walking through a column, of which the most telling is shown."""
     if column.categories is not None:
         codes, counts = np.unique(column.values, return_counts=True)
-        common = np.sort(codes[np.argsort(-counts, kind="stable")[:MAX_CATEGORIES]])
+        order = np.argsort(-counts, kind="stable")[:MAX_POINTS]
+        common = codes[order[: max(2, np.sum(counts >= SELDOM * len(column.values)))]]
         names = ["missing" if code == MISSING else column.show(code) for code in common]
         yield "category", [(names[i], None, common[i : i + 1]) for i in range(len(common))]
         return
@@ -152,6 +156,10 @@ def _views(column: Column) -> Iterator[tuple[str, list[_Level]]]:
 
 def _grid(ordered: Floats) -> Floats:
     """Values that rows have. Where one value fills most rows, the others get points too."""
+    cut = int(SELDOM * len(ordered))
+    usual = np.unique(ordered[cut : len(ordered) - cut])
+    if 1 < len(usual) <= MAX_POINTS:
+        return usual
     grid = np.unique(np.quantile(ordered, QUANTILES, method="nearest"))
     others = ordered[~np.isin(ordered, grid)]
     if len(grid) <= len(QUANTILES) // 2 and len(others):

@@ -18,7 +18,7 @@ MAX_WORK = 30_000_000_000
 """In multiplications. A large model or a wide table is measured on fewer rows."""
 SHORTLIST, SHORTLIST_ROWS, KEPT_SHARE = 64, 64, 4
 """So many columns are always measured singly. More are first narrowed down in so many blocks."""
-SLIGHT = 0.03
+SLIGHT, SLIGHT_IF_UNCLEAR = 0.02, 0.15
 """A rise below this share of the largest is not worth a reader's attention."""
 
 
@@ -49,7 +49,12 @@ class Importances:
 
     @property
     def leading(self) -> list[Importance]:
-        return [one for one in self.columns if one.rise > max(0, SLIGHT * self.columns[0].rise)]
+        top = max(0, self.columns[0].rise)
+        return [
+            one
+            for one in self.columns
+            if one.rise > top * (SLIGHT if one.clear else SLIGHT_IF_UNCLEAR)
+        ]
 
 
 def permutation_importance(
@@ -81,17 +86,18 @@ def permutation_importance(
     intact = losses(probe.outputs(data.inputs))
     changes = ((spans[one], donor[:, spans[one]]) for one in measured for donor in donors)
     outputs = probe.altered(data.inputs, changes)
-    rises, differences = [], []
+    rises, differences, kept = [], [], None if groups is None else groups[rows]
     for _ in measured:
         shuffled = [losses(next(outputs)) for _ in donors]
         rises.append([score(one) - score(intact) for one in shuffled])
-        kept = None if groups is None else groups[rows]
-        differences.append(compare_means(intact, np.mean(shuffled, axis=0), kept))
+        # The test is of the misses' sizes, since their squares let a few rows decide.
+        after = np.sqrt(weights * np.array(shuffled)).mean(axis=0)
+        differences.append(compare_means(np.sqrt(weights * intact), after, kept))
     names = encoder.schema.names
     columns = [
         Importance(names[one], fmean(rise), unit * spread(np.divide(rise, unit)), clear)
         for one, rise, finding in zip(measured, rises, judge(differences), strict=True)
-        for clear in [finding.verdict is Verdict.BETTER]
+        for clear in [finding.verdict is Verdict.BETTER and fmean(rise) > 0]
     ]
     columns.sort(key=lambda one: -one.rise)
     return Importances(columns, len(rows), shuffles, len(spans) - len(measured))

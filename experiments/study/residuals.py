@@ -7,8 +7,19 @@ from functools import partial
 import numpy as np
 
 from ...core.dataset import Floats, Integers
-from ..statistics import Estimate, Verdict, compare_rmse, mae, mean, proportion, r2, rmse
-from .advice import Advice, Contest
+from ..statistics import (
+    Estimate,
+    Verdict,
+    compare_mae,
+    compare_rmse,
+    judge,
+    mae,
+    mean,
+    proportion,
+    r2,
+    rmse,
+)
+from .advice import FEW_ROWS, GUESSES, Advice, Contest
 from .calibration import Confidence, judge_confidence
 
 PROMISED = 0.9
@@ -57,6 +68,10 @@ class ValueAssessment:
     predicted: Floats
 
     @property
+    def scarce(self) -> bool:
+        return self.rows < FEW_ROWS
+
+    @property
     def leaning(self) -> str | None:
         """Whether predictions run "high" or "low" by more than chance explains."""
         return "high" if self.bias.low > 0 else "low" if self.bias.high < 0 else None
@@ -74,6 +89,11 @@ def assess_values(
     theirs = {name: one[:, 0] for name, one in (baselines or {}).items()}
     contest = Contest.of("rmse", predicted, theirs, partial(compare_rmse, labels, groups=groups))
     score = _score(labels, predicted, groups)
+    # One wild row can swamp the test of squared errors, even against the mean.
+    guesses = [
+        compare_mae(labels, predicted, theirs[one], groups) for one in GUESSES if one in theirs
+    ]
+    proven = any(one.verdict is Verdict.BETTER for one in judge(guesses))
     return ValueAssessment(
         rows=len(labels),
         score=score,
@@ -81,7 +101,7 @@ def assess_values(
             ValueComparison(name, _score(labels, theirs[name], groups), one.p, one.verdict)
             for name, one in contest.findings.items()
         ],
-        advice=contest.advice(score.rmse.value),
+        advice=contest.advice(score.rmse.value, proven),
         bias=mean(predicted - labels, groups),
         median_miss=float(np.median(np.abs(predicted - labels))),
         coverage=None if bounds is None else _coverage(labels, bounds, groups),

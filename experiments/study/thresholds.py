@@ -99,8 +99,9 @@ def try_thresholds(
     balanced = None
     if is_rare(min(share, 1 - share)):
         balanced = best_threshold(held_out, train_labels, positive, "balanced")
-    shown = {one for one in SHOWN if one >= min(share / 3, 0.1)}
-    levels = np.array(sorted({*shown, decision.threshold, balanced or EVEN}))
+    marked = [EVEN, decision.threshold, balanced or EVEN]
+    usual = (one for one in SHOWN if one >= min(share / 3, 0.1))
+    levels = np.union1d(marked, [one for one in usual if not np.isclose(marked, one, 0.05).any()])
     found, false, inside, outside = _counts(probabilities, labels, positive, levels)
     with np.errstate(invalid="ignore"):
         recall, precision = found / np.float64(inside), found / (found + false)

@@ -23,9 +23,11 @@ PANEL_SIZE = (3.05, 2.2)
 MAX_MARKED_POINTS = 12
 AXIS_CHARACTERS = 36
 """About how many digits fit along a panel."""
+LARGE = ((1e3, "k"), (1e6, "M"), (1e9, "bn"))
 WIDE_RANGE = 4
 MAX_LEGEND_INSIDE = 4
 MAX_ANNOTATED_CLASSES = 30
+MAX_SIDE = 4.0
 SLANTED: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
 
 
@@ -150,12 +152,14 @@ def legend(axes: Axes, lines: Sequence[Artist], names: Sequence[str], where: Any
 
 
 def amount_axis(axis: Axis, ticks: int = 4, whole: bool = False) -> None:
-    """Few ticks, each written out in full, so that none touch and no offset hides in a corner."""
+    """Few and short ticks, so that none touch and no offset hides in a corner."""
     axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 2.5, 5, 10], integer=whole))
 
     def tick(value: float, _: int) -> str:
-        large = np.abs(axis.get_view_interval()).max() >= 10_000  # Smaller numbers may be years.
-        return format(value, "z,.9g" if large else "z.9g").replace("-", MINUS)
+        largest = np.abs(axis.get_view_interval()).max()
+        # Numbers below 10,000 stay as they are, since they may be years.
+        size, suffix = next((one for one in LARGE if 10 <= largest / one[0] < 10_000), (1, ""))
+        return f"{value / size:z.9g}{suffix if value else ''}".replace("-", MINUS)
 
     axis.set_major_formatter(tick)
 
@@ -198,7 +202,7 @@ def confusion_plot(name: str, counts: Integers, classes: Sequence[str]) -> Figur
     """`counts[true, predicted]`, shaded by share of the true class so that rare classes show."""
     row_names, column_names = _class_labels(classes)
     margin = 0.9 + 0.06 * max(map(len, row_names))
-    side = min(TEXT_WIDTH - margin - 0.4, 1.1 + 0.26 * len(classes))
+    side = min(TEXT_WIDTH - margin - 0.4, MAX_SIDE, 1.1 + 0.26 * len(classes))
     cell_points = 72 * side / len(classes)
     widest = max(map(len, column_names))
     slanted = 5 * widest > cell_points and widest > 3

@@ -40,7 +40,7 @@ def headline(result: Result) -> str:
 def context(result: Result) -> dict[str, Any]:
     """The template's variables. docs/templates.md lists those that users can rely on."""
     fit, split = result.fit, result.split
-    worst_header, worst_rows = rows.worst_table(result)
+    worst_align, worst_header, worst_rows = rows.worst_table(result)
     return _test_context(result) | {
         "result": result,
         "task": result.task,
@@ -57,7 +57,8 @@ def context(result: Result) -> dict[str, Any]:
         "importance": result.importance,
         "max_important_columns": drivers.MAX_IMPORTANT_COLUMNS,
         "effects": result.effects,
-        "drivers": drivers.driver_sentences(result.importance, result.effects, _unit(result)),
+        "drivers": drivers.driver_sentences(result, _unit(result)),
+        "worst_align": worst_align,
         "worst_header": worst_header,
         "worst_rows": worst_rows,
         "subgroups": result.subgroups,

@@ -49,11 +49,14 @@ def _words(advice: Advice, rival: str, tested: str) -> tuple[str, str]:
             lead = "Use the network: it beats every baseline by more than chance explains."
             return lead, ", which comes closest"
         case Standing.AHEAD:
-            return "Use the network, though its lead is not certain.", level
+            return f"Use the network, though {rival} may do as well.", level
         case Standing.MATCHED if advice.baseline in LINEAR:
             return f"Use {rival}: it does as well as the network{at}, and is simpler.", level
         case Standing.MATCHED:
-            return f"Use {rival}: it does as well as the network{at}, and is better known.", level
+            return (
+                f"Use {rival}: it does as well as the network{at}, and is a standard tool.",
+                level,
+            )
         case Standing.BEATEN:
             lead = f"Use {rival}: it does better than the network{at}."
             return lead, ", a gap that chance does not explain"

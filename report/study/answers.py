@@ -6,6 +6,7 @@ Every conclusion arrives computed. These functions only choose words.
 from dataclasses import dataclass
 
 from ...core.decision import EVEN
+from ...core.errors import option
 from ...experiments.study.assessment import Assessment
 from ...experiments.study.classes import ClassResult
 from ...experiments.study.residuals import ValueAssessment
@@ -61,10 +62,15 @@ def class_quality(
 def _finding(one: ClassResult, noun: str, target: str) -> str:
     which = f"where {quoted(target)} is" if target else "of class"
     missed = one.test_rows - one.found
+    if one.found in (0, one.test_rows) and one.test_rows > 1:
+        share = "all" if one.found else "none of"
+        return (
+            f"finds {share} the {counted(one.test_rows, f'test {noun}')} {which} {quoted(one.name)}"
+        )
     return (
         f"finds {number(one.found)} of the {counted(one.test_rows, f'test {noun}')} {which} "
         f"{quoted(one.name)} ({whole_percent(one.recall.value)}) "
-        f"and misses {number(missed) if missed else 'none'}"
+        f"and misses {number(missed)}"
     )
 
 
@@ -94,8 +100,8 @@ def _threshold(thresholds: Thresholds, noun: str) -> str:
     if not balanced.flagged:
         return ""
     return (
-        f"With the balanced threshold of {balanced.threshold:g} in place of {chosen.threshold:g}, "
-        f"it finds {whole_percent(balanced.recall)} by flagging {counted(balanced.flagged, noun)}, "
+        f"With the balanced threshold of {balanced.threshold:g} in place of {chosen.threshold:g} "
+        f"({option('metric', 'balanced')}), it finds {whole_percent(balanced.recall)} by flagging {counted(balanced.flagged, noun)}, "
         f"of which {whole_percent(balanced.precision)} are right."
     )
 

@@ -44,6 +44,7 @@ def class_context(
         for name, score in scores.items()
     }
     names = [one.name for one in test.classes]
+    mistakes = test.confusion - np.diag(test.confusion.diagonal())
     ranked = [test.positive] if test.positive else test.classes
     return {
         "test": test,
@@ -60,6 +61,7 @@ def class_context(
         "threshold_rows": _threshold_rows(thresholds, test.rows) if thresholds else [],
         "ranked": [one for one in ranked if one.ranking],
         "commonest_mistake": commonest_mistake(test.confusion, names),
+        "mistakes_tie": np.sum(mistakes == mistakes.max()) > 1,
         "max_named_curves": len(test.curves),
         "max_confused_classes": class_plots.MAX_CONFUSED_CLASSES,
     }

@@ -2,26 +2,32 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 
+from ...experiments.study import Result
+from ...experiments.study.advice import Standing
 from ...experiments.study.effects import Effect, Point, Shape
-from ...experiments.study.importance import Importance, Importances
+from ...experiments.study.importance import Importance
 from ..figures import COLOURS, TEXT_WIDTH, Figure, label, line_style
 from ..plots import amount_axis
 from ..wording import amount, quoted, whole_percent
 
 MAX_DRIVERS = 3
 MAX_IMPORTANT_COLUMNS = 12
+PANEL_CHARACTERS = 27
 CYCLES = ("month", "weekday", "hour")
 BLUE = COLOURS[0]
 
 
-def driver_sentences(importance: Importances, effects: Sequence[Effect], unit: str) -> list[str]:
-    """For the first few columns whose importance is beyond chance."""
-    clear = {one.column for one in importance.columns if one.clear}
-    return [_sentence(one, unit) for one in effects if one.column in clear][:MAX_DRIVERS]
+def driver_sentences(result: Result, unit: str) -> dict[str, str]:
+    """By column, for the first few. A model of no proven use is not explained by its noise."""
+    useful = result.test.advice is None or result.test.advice.standing is not Standing.UNPROVEN
+    named = {one.column for one in result.importance.leading if one.clear or useful}
+    effects = [one for one in result.effects if one.column in named][:MAX_DRIVERS]
+    return {one.column: _sentence(one, unit) for one in effects}
 
 
 def _sentence(effect: Effect, unit: str) -> str:
@@ -86,7 +92,7 @@ def effects_plot(name: str, effects: Sequence[Effect], target: str) -> Figure:
             meaning = label(target, 20) if effect.of is None else f"{label(effect.of, 12)} (%)"
             meaning = f"Predicted {meaning}" if effect.of is None else f"Chance of {meaning}"
             by = f", by {effect.view}" if effect.view in CYCLES else ""
-            axes.set_title(label(effect.column, 26 - len(by)) + by)
+            axes.set_title(label(effect.column, 24 - len(by)) + by)
             draw_panel = _draw_categories if effect.view == "category" else _draw_curve
             draw_panel(axes, effect, predictions, meaning, limits)
 
@@ -104,8 +110,19 @@ def _draw_categories(
 ) -> None:
     places = range(len(predictions))
     axes.plot(predictions, places, "o", color=BLUE, clip_on=False, in_layout=False)
-    axes.set_yticks(places, [label(point.value, 14) for point in effect.points], size=7)
-    axes.set(xlabel=meaning, xlim=limits, ylim=(len(places) - 0.5, -0.5))
+    for place, point, prediction in zip(places, effect.points, predictions, strict=True):
+        along = (prediction - limits[0]) / (limits[1] - limits[0])
+        name = label(point.value, int(PANEL_CHARACTERS * max(along, 1 - along)))
+        gap, side = (-5, "right") if along > 0.5 else (5, "left")
+        style: dict[str, Any] = {
+            "textcoords": "offset points",
+            "va": "center",
+            "size": 7,
+            "in_layout": False,
+        }
+        axes.annotate(name, (prediction, place), (gap, 0), ha=side, **style)
+    axes.set(xlabel=meaning, xlim=limits, ylim=(len(places) - 0.4, -0.6), yticks=[])
+    axes.spines.left.set_visible(False)
     amount_axis(axes.xaxis, ticks=3)
 
 

@@ -1,5 +1,6 @@
 """The tables about a study's own columns and rows, and test_predictions.csv."""
 
+import re
 from collections.abc import Sequence
 
 from ...core.table import Column, LeftOut, Table
@@ -7,10 +8,11 @@ from ...experiments.study import Result
 from ...experiments.study.columns import ColumnSummary, brief
 from ...experiments.study.failures import Subgroup
 from ..spreadsheet import to_csv
-from ..wording import amount, counted, number, p_value, percent, shorten, whole_percent
+from ..wording import MINUS, amount, counted, number, p_value, percent, shorten, whole_percent
 from .classes import class_columns
 
 MAX_COLUMN_ROWS, MAX_LEFT_OUT_ROWS, MAX_SUBGROUP_ROWS = 30, 10, 5
+NUMERALS = re.compile(f"[-{MINUS}0-9.,%]*")
 NAMING = ("identifier", "group", "counter", "text")
 """The kinds of left-out column that can name a row, the best first."""
 
@@ -26,7 +28,7 @@ def column_rows(result: Result) -> list[list[str]]:
         [
             shorten(one.name, 28),
             "left out" if one.left_out else one.kind,
-            whole_percent(one.missing) if one.missing else "",
+            whole_percent(one.missing),
             _values(one),
         ]
         for one in (*map(inputs.__getitem__, names), *left_out)
@@ -37,9 +39,10 @@ def _values(one: ColumnSummary) -> str:
     if one.left_out:
         return one.left_out
     if not one.commonest:
-        return f"{one.low} to {one.high}, median {one.median}" if one.low else "none"
-    listed = [f"{shorten(name, 18)} {whole_percent(share)}" for name, share in one.commonest]
-    while len(", ".join(listed)) > 42:
+        median = f", median {one.median}" if one.kind == "number" else ""
+        return f"{one.low} to {one.high}{median}" if one.low else "none"
+    listed = [f"{shorten(name, 24)} ({whole_percent(share)})" for name, share in one.commonest]
+    while len(", ".join(listed)) > 38:
         listed.pop()
     others = one.categories - len(listed)
     return ", ".join([*listed, counted(others, "other")] if others else listed)
@@ -53,8 +56,8 @@ def identifier(test: Table) -> LeftOut | None:
     return best or next(unique, None)
 
 
-def worst_table(result: Result) -> tuple[list[str], list[list[str]]]:
-    """A header and rows: the row's number and identifier, the mistake, the leading columns."""
+def worst_table(result: Result) -> tuple[str, list[str], list[list[str]]]:
+    """Alignment, header and rows: the row and its identifier, the mistake, the leading columns."""
     test, found, rows = result.split.test, result.predictions, result.worst
     table = [("Row", [str(one) for one in test.row_numbers[rows]])]
     if named := identifier(test):
@@ -73,7 +76,8 @@ def worst_table(result: Result) -> tuple[list[str], list[list[str]]]:
             table += [(column.name, [_cell(column, value) for value in column.values[rows]])]
     cells = [[shorten(text, 18) for text in (name, *texts)] for name, texts in table]
     header, *body = map(list, zip(*cells, strict=True))
-    return header, body
+    align = "".join("r" if NUMERALS.fullmatch("".join(texts)) else "l" for _, texts in table)
+    return align, header, body
 
 
 def _cell(column: Column, value: float) -> str:

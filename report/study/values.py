@@ -7,7 +7,6 @@ import numpy as np
 from matplotlib.figure import Figure as Canvas
 
 from ...core.cautions import Caution
-from ...experiments.statistics import Estimate
 from ...experiments.study.residuals import ValueAssessment, ValueScore
 from ..figures import COLOURS, Figure, label
 from ..plots import PANEL_SIZE, amount_axis
@@ -42,17 +41,16 @@ def value_context(
             ]
             for name, score in scores.items()
         ],
-        "score_rows": [[name.capitalize(), *_cells(score)] for name, score in scores.items()],
+        "score_rows": [row for one in scores.items() for row in _score_rows(*one)],
         "max_points": MAX_POINTS,
     }
 
 
-def _cells(score: ValueScore) -> list[str]:
-    def with_limits(estimate: Estimate) -> str:
-        return f"{amount(estimate.value)} ({interval(estimate, 3, amount)})"
-
-    r2 = f"{number(score.r2.value, 3)} ({interval(score.r2, 2)})"
-    return [with_limits(score.rmse), with_limits(score.mae), r2]
+def _score_rows(name: str, score: ValueScore) -> list[list[str]]:
+    """The intervals go below their values, since amounts can be long."""
+    values = [amount(score.rmse.value), amount(score.mae.value), number(score.r2.value, 3)]
+    limits = [interval(score.rmse, 3, amount), interval(score.mae, 3, amount), interval(score.r2)]
+    return [[name.capitalize(), *values], ["", *(f"({one})" for one in limits)]]
 
 
 def value_records(test: ValueAssessment) -> dict[str, object]:
