@@ -57,7 +57,7 @@ def parse_size(size: object) -> Size | None:
             return height, width
     except NnetError:
         pass
-    raise NnetError(f"{option('size')} must be a side or HEIGHTxWIDTH, such as 48x64, not {size!r}")
+    raise NnetError(f"size must be a side or HEIGHTxWIDTH, such as 48x64, not {size!r}")
 
 
 def _shape(images: Images, plan: Plan) -> Shape:
