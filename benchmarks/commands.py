@@ -53,8 +53,8 @@ def run(*command: object) -> Usage:
 @contextmanager
 def fresh_folder() -> Iterator[Path]:
     """Somewhere to write. Inside this block the kernels are compiled but no result is cached."""
-    for precision in "float32", "float64":
-        load_kernel(precision)
+    for precision, images in ("float32", False), ("float64", False), ("float32", True):
+        load_kernel(precision, images)
     usual = cache_folder()
     with TemporaryDirectory() as folder:
         shutil.copytree(usual / "kernels", Path(folder, "cache", "kernels"))
