@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..report.outputs import OutputFolder
+from ..report.study_folder import REPORTS
 from .arguments import add_threads
 from .rebuilding import shown_command, stamp_of, without_placement
 
@@ -49,8 +50,7 @@ def write_report(
     if folder.is_current(stamp):
         print(f"nnet: {pdf} is up to date", file=sys.stderr)
         return
-    is_study = folder.name == "report"
-    folder.check_free([pdf.name, tex, "report.html"] if is_study else [pdf.name, tex])
+    folder.check_free(REPORTS if pdf.name in REPORTS else [pdf.name, tex])
 
     from ..report.document import Options
 
