@@ -58,9 +58,9 @@ def convert(text: str, name: str, folder: Path, form: str, *options: str) -> str
     filters = [f"--lua-filter={TEMPLATES / part}.lua" for part in ("repairs", form)]
     command = [find_pandoc(), "--from=latex", f"--to={form}", "--wrap=none", "--verbose"]
     done = run([*command, f"--log={log}", *filters, *options], folder, _prepared(text))
-    if refusal := REFUSAL.search(done.stderr):
-        raise _refusal(name, refusal[1])
     if done.returncode:
+        if refusal := REFUSAL.search(done.stderr):
+            raise _refusal(name, refusal[1])
         cause = one_line(re.sub(r"(?m)^\[INFO\].*$", "", done.stderr))
         raise NnetError(f"{name}: pandoc failed: {cause}")
     _refuse_losses(name, text, json.loads(log.read_bytes()))
