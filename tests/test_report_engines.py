@@ -35,6 +35,7 @@ SCRIPTS = "年龄 ひらがな कमल" if all(map(fonts.system_font, "年ひ�
 NO_FONT = "\U0010fffd"
 EVERYTHING = r"""
 \date{Some day}<< m.title("Title") >>
+\subsection*{Part}
 See Table~\ref{tab:short}, Table~\ref{tab:long} and Figure~\ref{fig:plot}, << m.p(0.0001) >>.
 <% call m.table("short", "ll", ["Name", "End"], named) %>Names<% endcall %>
 <% call m.table("long", "lr", ["Heading", "Square"], numbered) %>Squares<% endcall %>
