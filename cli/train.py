@@ -84,6 +84,9 @@ def run(arguments: list[str]) -> None:
 def _read_tables(options: Namespace, recipe: Recipe) -> tuple[Dataset, Dataset, Encoder]:
     if options.test_labels:
         raise NnetError("--test-labels needs --labels, for the training images")
+    if (recipe.conv or recipe.distorts) and not recipe.image_shape:
+        advice = "if each row of this table is one, give --image-shape HEIGHTxWIDTHxCHANNELS"
+        raise NnetError(f"convolutions and distortions are for images; {advice}")
     reading = reading_from(options)
     table = fitted = read_table(options.train, options.target, options.ignore, reading)
     if recipe.holdout and table.target:

@@ -138,6 +138,13 @@ def test_dates_in_any_usual_form(path, form):
     assert later(path, table, cells[1:2]).values.tolist() == seconds[1:2]
 
 
+def test_a_spreadsheets_day_numbers(path):
+    table = read_table(beside_others(path, [45292, 45293.5], "Order Date"))
+    assert table.columns[0].texts() == ["2024-01-01", "2024-01-02 12:00:00"]
+    assert later(path, table, [45294]).texts() == ["2024-01-03"]
+    assert read_table(beside_others(path, [45292, 45293], "updates")).columns[0].kind == "number"
+
+
 def test_times_of_day(path):
     column = read_table(beside_others(path, ["0:30", "12:00 am", "1:05:09 PM"])).columns[0]
     assert column.texts() == ["00:30:00", "00:00:00", "13:05:09"]
@@ -208,7 +215,7 @@ def test_the_target_chooses_the_task_unless_told(path, values, measured):
 def test_rows_without_a_target_are_counted(path):
     table = studied(with_target(path, ["", "NA", *WEIGHTS[:38]]))
     assert (len(table), table.row_numbers[0], table.target.values[0]) == (38, 3, WEIGHTS[0])
-    assert "Skipped 2 of 40 rows" in table.cautions[0].text
+    assert table.cautions[0].text == "Skipped 2 rows with no value in 'y', out of 40."
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,8 @@ def test_classes_can_be_printed_by_name(nnet):
         ([0.1, 5, 1, HEART[0], "absent.arff"], "absent.arff"),
         ([0.1, 5, 1, *HEART, "--seed", -1], "seed must be"),
         ([0.1, 5, 1, *HEART, "--sed", 1], "--sed"),
-        ([0.1, 5, 1, *HEART, "--conv", "4,4"], "too small for a 5x5 filter"),
+        ([0.1, 5, 1, *HEART, "--conv", "4,4", "--image-shape", "5x5"], "too small"),
+        ([0.1, 5, 1, *HEART, "--conv", "4"], "are for images"),
         ([1e200, "9,9", 1, *HEART, "--activation", "relu"], "diverged"),
     ],
 )

@@ -114,11 +114,16 @@ def test_what_is_no_table_is_refused(source, message):
 
 
 def test_sheets_are_chosen_by_name(tmp_path, caplog):
-    path = workbook(tmp_path / "w", May=[HEADER, *ROWS], June=[HEADER, *ROWS[:12]])
+    path = workbook(
+        tmp_path / "w",
+        About=[["Exported"], ["today"]],
+        May=[HEADER, *ROWS],
+        June=[HEADER, *ROWS[:12]],
+    )
     assert len(studied(path)) == 24
     assert "read the sheet 'May'" in caplog.text
     assert len(studied(path, sheet="june")) == 12
-    with pytest.raises(NnetError, match="sheet='July' is not among the sheets 'Sheet', 'May'"):
+    with pytest.raises(NnetError, match="sheet='July' is not among the sheets 'Sheet', 'About'"):
         studied(path, sheet="July")
 
 
@@ -233,6 +238,19 @@ def test_a_study_tells_columns_of_one_name_apart(tmp_path):
     table = studied(path)
     assert table.schema.names == ("site", "x", "x (2)")
     assert content(read_test_table(path, table.schema)) == content(table)
+
+
+def test_rows_that_r_has_named(tmp_path):
+    named = [[n, *row] for n, row in enumerate(PLAIN, 1)]
+    table = studied(write(tmp_path / "t.csv", NAMES, named))
+    assert content(table) == content(studied(write(tmp_path / "t.csv", NAMES, PLAIN)))
+
+
+def test_a_study_reads_infinity_as_missing(tmp_path):
+    frame = {"x": np.array([35.125, np.inf, 2]), "z": ["1,5", "2,5", "3"], "y": list("aba")}
+    table = studied(frame)
+    assert table.columns[0].texts() == ["35.125", "", "2"]
+    assert content(read_test_table(frame, table.schema)) == content(table)
 
 
 def test_spaces_separate_columns_of_numbers(tmp_path):

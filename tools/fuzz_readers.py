@@ -4,6 +4,7 @@ Usage: python tools/fuzz_readers.py [SECONDS] [SEED]
 """
 
 import gzip
+import io
 import logging
 import shutil
 import struct
@@ -12,39 +13,79 @@ import tempfile
 import time
 import traceback
 import warnings
+import zipfile
 from collections import Counter
 from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 from random import Random
 
 import numpy as np
+import openpyxl
+import pyarrow
+from pyarrow import parquet
 
 from nnet.core.dataset import Dataset
 from nnet.core.encoding import Encoder
 from nnet.core.errors import NnetError
-from nnet.core.readers import read_images, read_table, read_test_table
+from nnet.core.readers import Reading, read_images, read_table, read_test_table
 
+STRICT, FORGIVING = Reading(), Reading(forgiving=True)
 CASES = Path(__file__).parent.parent / "tests" / "cases"
 SPLINTERS = [
     *(bytes([byte]) for byte in b"\0\t\n\r\x0b\x1f \"%',-.019;?\\e{|}\x81\xff"),
     *b"@data @attribute string date relational nan inf 1e999 1e-320 \\u \\ud800 ,, {0 NA".split(),
+    *b"Total (1.5) 2- 07 V58 <3 12:30 2024-02-30 1/2/03 kg 50% 1,234 9007199254740993 {2}".split(),
     *(text.encode() for text in "\ufeff\u2028\xa0²٣€"),
 ]
 IMAGES = b"0.50,0.25,0.00\n0.75,0.10,1.00\n0.00,0.00,0.30\n"
 
+RECORDS = [
+    ("id", "day", "time", "share", "profit", "weight", "code", "flag", "price"),
+    ("", "", "", "[%]", "[$]", "", "", "", ""),
+    *(
+        (
+            f"K{n}",
+            f"{n + 9}/02/2024",
+            f"{n}:30",
+            f"{n}.5%",
+            f"({n},250.50)",
+            f"{n} kg",
+            ("250", "V58")[n % 2],
+            ("NA", "EU", "")[n % 3],
+            f"{n * n / 4}",
+        )
+        for n in range(1, 13)
+    ),
+    ("Total", "", "", "", "", "", "", "", "162.5"),
+]
+TYPED = {
+    "x": [1.5, None, 3.0, 4.0],
+    "when": [datetime(2024, 1, n) for n in range(1, 5)],
+    "on": [True, False, None, True],
+    "y": ["a", "b", "a", "b"],
+}
+
 Reader = Callable[[Path, Path], Dataset]
 
 
-def as_training_table(damaged: Path, intact: Path) -> Dataset:
-    table = read_table(damaged)
-    encoder = Encoder.fit(table, thermometer=True)
+def as_training_table(damaged: Path, intact: Path, reading: Reading = STRICT) -> Dataset:
+    table = read_table(damaged, reading=reading)
+    encoder = Encoder.fit(table, thermometer=True, robust=reading.forgiving)
     assert Encoder.from_json(encoder.to_json()) == encoder
+    assert all(len(each.texts) == len(each.column.texts()) for each in table.left_out)
     return encoder.encode(table)
 
 
+def as_studied_table(damaged: Path, intact: Path) -> Dataset:
+    return as_training_table(damaged, intact, FORGIVING)
+
+
 def as_test_table(damaged: Path, intact: Path) -> Dataset:
-    encoder = Encoder.fit(read_table(intact))
-    return encoder.encode(read_test_table(damaged, encoder.schema))
+    encoder = Encoder.fit(read_table(intact, reading=FORGIVING))
+    table = read_test_table(damaged, encoder.schema)
+    assert len(table.in_place(table.row_numbers, 0)) == table.file_rows
+    return encoder.encode(table)
 
 
 def as_images(damaged: Path, intact: Path) -> Dataset:
@@ -61,12 +102,23 @@ def idx(code: int, dtype: str, *shape: int) -> bytes:
     return header + np.arange(np.prod(shape)).astype(dtype).tobytes()
 
 
+def typed_tables() -> list[bytes]:
+    workbook, sheet, columnar = openpyxl.Workbook(), io.BytesIO(), io.BytesIO()
+    for row in tuple(TYPED), *zip(*TYPED.values(), strict=True):
+        workbook.worksheets[0].append(row)
+    workbook.save(sheet)
+    parquet.write_table(pyarrow.table(TYPED), columnar, compression="none")
+    return [sheet.getvalue(), columnar.getvalue()]
+
+
 def samples() -> dict[Reader, list[bytes]]:
     files = sorted([*CASES.glob("*/train.arff"), *CASES.glob("*/train.csv")])
     tables = [path.read_bytes() for path in files]
     tables += [b"\n".join(table.split(b"\n")[:4]) for table in tables if b"@" not in table]
+    tables += ["\n".join(map(";".join, RECORDS)).encode(), *typed_tables()] * (len(tables) // 4)
     return {
         as_training_table: tables,
+        as_studied_table: tables,
         as_test_table: tables,
         as_images: [
             IMAGES,
@@ -78,7 +130,19 @@ def samples() -> dict[Reader, list[bytes]]:
     }
 
 
+def damage_inside(archive: bytes, random: Random) -> bytes:
+    """Damage to a workbook's bytes seldom gets past its checksums."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(archive)) as old, zipfile.ZipFile(packed, "w") as new:
+        victim = random.choice(["xl/worksheets/sheet1.xml", random.choice(old.namelist())])
+        for name in old.namelist():
+            new.writestr(name, damage(old.read(name), random) if name == victim else old.read(name))
+    return packed.getvalue()
+
+
 def damage(content: bytes, random: Random) -> bytes:
+    if content.startswith(b"PK") and random.random() < 0.8:
+        return damage_inside(content, random)
     for _ in range(random.choice([1, 1, 2, 3, 10])):
         start, other = (random.randint(0, len(content)) for _ in range(2))
         stop = start + random.choice([0, 0, 1, 1, 2, 8, 40, len(content)])
@@ -99,7 +163,7 @@ def outcome(read: Reader, damaged: Path, intact: Path) -> str:
         assert str(error).isprintable() and len(str(error)) < 2000
         return "refused"
     assert len(data) == len(data.labels) > 0 and np.isfinite(data.inputs).all()
-    assert data.labels.max() < len(data.classes)
+    assert data.labels.dtype.kind == "f" or data.labels.max() < len(data.classes)
     return "read"
 
 

@@ -49,8 +49,12 @@ def plain_numbers(cells: Cells) -> Column | None:
 
 def read_numbers(cells: Cells, spelling: Spelling, extent: Extent = None) -> Column:
     """`spelling` says what else than numbers to expect, and which decimal mark if in doubt."""
-    if cells.typed and (column := plain_numbers(cells)):
-        return column
+    if (typed := cells.typed) and typed.kind == "number":
+        endless = np.isinf(typed.values)
+        for text in {typed.show(value) for value in typed.values[endless]} - set(spelling.gaps):
+            raise cells.fault(text, _no_number(cells, extent))
+        numbers = np.where(endless, math.nan, typed.values)
+        return Column(cells.name, numbers, None, replace(spelling, unit=""))
     numerals = _numerals(cells, spelling, extent)
     mark, values = _under_one_mark(cells, numerals, spelling.mark, extent)
     shares = [text for text in numerals if "%" in text]

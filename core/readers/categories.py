@@ -130,17 +130,23 @@ def aligned_classes(source: str, column: Column, known: tuple[str, ...]) -> Colu
 
 
 def training_classes(source: str, column: Column) -> tuple[Column, Integers | slice]:
-    """The class column with only the classes that have rows, and the rows that have a class."""
+    """The class column as in `checked_classes`, and the rows that have a class."""
+    column = checked_classes(source, column)
+    labelled = np.flatnonzero(column.values != MISSING)
+    if skipped := len(column.values) - len(labelled):
+        notices.warning(f"{source}: skipped {counted(skipped, 'row')} with no class")
+    return column, labelled if skipped else slice(None)
+
+
+def checked_classes(source: str, column: Column) -> Column:
+    """The column with only the classes that have rows, if they are enough and not too many."""
     column = column.used_only()
     _check_class_count(source, column)
     classes = column.categories or ()
     if len(classes) < 2:
         found = f"every row's class is {listed(classes)}" if classes else "no row has a class"
         raise fault(source, f"{found}; training needs at least two classes", column=column.name)
-    labelled = np.flatnonzero(column.values != MISSING)
-    if skipped := len(column.values) - len(labelled):
-        notices.warning(f"{source}: skipped {counted(skipped, 'row')} with no class")
-    return column, labelled if skipped else slice(None)
+    return column
 
 
 def _check_class_count(source: str, column: Column) -> None:

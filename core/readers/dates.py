@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ..columns import DAY, Column, Spelling
 from ..errors import option
+from .amounts import plain_numbers
 from .cells import Cells
 
 MONTH_NAMES = (
@@ -46,6 +47,9 @@ FORMS = [
 ]
 DAY_ORDERS = "dmy", "mdy", "yymd"
 EPOCH = date(1970, 1, 1).toordinal()
+SERIAL_OF_EPOCH = 25_569
+SERIALS = 29_221, 54_789
+"""From 1980 to 2050."""
 CENTURY_TURNS = 50
 """A year of two digits is in the 1900s from here on."""
 
@@ -102,10 +106,25 @@ def _day(year: str, month: str | int, day: str | int) -> int | None:
         return None
 
 
+def serial_dates(column: Column) -> Column | None:
+    """The dates, if these are a spreadsheet's day numbers that have lost their format."""
+    present = column.values[~column.missing]
+    if not (len(present) and SERIALS[0] <= present.min() and present.max() <= SERIALS[1]):
+        return None
+    seconds = ((column.values - SERIAL_OF_EPOCH) * DAY).round()
+    return Column(column.name, seconds, None, Spelling(order="ymd"))
+
+
 def read_dates(cells: Cells, spelling: Spelling) -> Column:
     """The order in `spelling`, which is the training file's, settles what the cells leave open."""
     if cells.typed and cells.typed.kind == "date" and spelling.order != "time":
         return cells.typed
+    if (
+        spelling.order != "time"
+        and (numbers := plain_numbers(cells))
+        and (dates := serial_dates(numbers))
+    ):
+        return dates
     stamps: dict[str, Stamp] = {}
     orders = ["time"] if spelling.order == "time" else list(DAY_ORDERS)
     for text in cells.written:

@@ -56,6 +56,8 @@ def read_rows(
     start, has_header = find_start([row for *_, row in opening], expected)
     top_line, _, top = opening[start]
     _mention_doubt(place(source, top_line), top, has_header)
+    if has_header and _lacks_row_names(top, [row for *_, row in opening[start + 1 :]]):
+        top = ["", *top]
     widest = max(filled_width(row) for *_, row in opening[start:])
     width = filled_width(top) if has_header else min(len(top), widest)
     # Files joined end to end repeat their header, but a row of numbers may simply recur.
@@ -73,6 +75,16 @@ def read_rows(
         np.asarray(places) - above,
         filled.last - above,
     )
+
+
+def _lacks_row_names(header: Row, rows: list[Row]) -> bool:
+    """Whether each row starts with its own name or number, which R leaves without a heading."""
+    if len(rows) < 3 or any(len(row) != len(header) + 1 for row in rows):
+        return False
+    names = [row[0] for row in rows]
+    counted_up = names == [str(number) for number in range(1, len(rows) + 1)]
+    distinct = len(set(names)) == len(names) and not any(map(is_number, names))
+    return (counted_up or distinct) and any(row[-1].strip() for row in rows) and header[-1] != ""
 
 
 def _mention_doubt(where: str, top: Row, has_header: bool) -> None:

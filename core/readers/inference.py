@@ -9,7 +9,7 @@ from ..columns import Column, Spelling
 from ..errors import NnetError
 from .amounts import plain_numbers, read_numbers, with_gaps
 from .cells import SEPARATOR, Cells
-from .dates import parse_date, read_dates
+from .dates import parse_date, read_dates, serial_dates
 from .labels import read_labels, verbatim
 from .messages import listed
 from .numerals import QUANTITY, bound_of, is_number
@@ -21,9 +21,12 @@ EXACT_INTEGERS = 2**53
 LEADING_ZERO = re.compile(r"\0 *+0\d++ *+(?![^\0])")
 LONG_INTEGER = re.compile(r" *+-?\d{16,}+ *+")
 POSTCODE_NAME = re.compile(r"(?:.*[ _.-])?(?:zip|(?:zip|post|postal)[ _.-]?code)", re.IGNORECASE)
+DATE_NAME = re.compile(r"(?<![A-Za-z])(?:date|DATE)|Date")
 CODE = re.compile(r"[A-Za-z]{1,3}-?\d[\dA-Z.]*|\d+(?![KMB]$)[A-Z]\d*")
 MISTYPED_DIGITS = str.maketrans("OolI", "0011")
-PLACEHOLDER = re.compile(r"unk(?:nown)?|not? [a-z ]+|tb[acd]|n\.?[dm]\.?|\*+|\?+|-+", re.IGNORECASE)
+PLACEHOLDER = re.compile(
+    r"unk(?:nown)?|not? [a-z ]+|tb[acd]|n\.?[dm]\.?|\*+|\?+|-+|[-+]?inf(?:inity)?", re.IGNORECASE
+)
 FEWEST_QUANTITIES = 6
 
 
@@ -35,6 +38,12 @@ def infer(cells: Cells, forgiving: bool = False) -> Column:
     if cells.typed and cells.typed.kind != "number":
         return cells.typed
     if column := plain_numbers(cells):
+        if (
+            DATE_NAME.search(cells.name)
+            and not _is_declared(cells)
+            and (dates := serial_dates(column))
+        ):
+            return dates
         return _whole_numbers(cells, column) or column
     if _mostly_dates(cells):
         words = {text: cells.counts[text] for text in cells.written if not re.search(r"\d", text)}
@@ -42,7 +51,7 @@ def infer(cells: Cells, forgiving: bool = False) -> Column:
     words = {text: cells.counts[text] for text in cells.written if not is_number(text)}
     if unit := _shared_unit(words, len(cells.written)):
         words = {text: n for text, n in words.items() if not QUANTITY.fullmatch(text.strip())}
-    elif words and _are_categories(cells, words, forgiving):
+    elif words and not cells.typed and _are_categories(cells, words, forgiving):
         return read_labels(cells)
     return read_numbers(cells, with_gaps(cells, Spelling(unit=unit), _stand_ins(words, forgiving)))
 
@@ -67,17 +76,20 @@ def as_it_stands(cells: Cells) -> Column:
     return verbatim(cells)
 
 
+def _is_declared(cells: Cells) -> bool:
+    return bool(cells.typed and cells.typed.spelling.declared)
+
+
 def _whole_numbers(cells: Cells, column: Column) -> Column | None:
     """The codes or dates that a column of plain numbers really holds, if it does."""
     present = column.values[~column.missing]
-    declared = cells.typed and cells.typed.spelling.declared
-    if declared or not len(present) or (present != present.round()).any():
+    if _is_declared(cells) or not len(present) or (present != present.round()).any():
         return None
     if _are_digit_codes(cells, column) or POSTCODE_NAME.fullmatch(cells.name):
         return read_labels(cells)
     if present.min() > 1900_00_00 and present.max() < 2100_00_00:
         with suppress(NnetError):
-            if len(cells.written) > MOST_LEVELS or "date" in cells.name.lower():
+            if len(cells.written) > MOST_LEVELS or DATE_NAME.search(cells.name):
                 return read_dates(replace(cells, content=column), Spelling())
     return None
 
@@ -145,6 +157,6 @@ def _stand_ins(words: Mapping[str, int], forgiving: bool) -> list[str]:
         and (
             bound_of(word)
             or PLACEHOLDER.fullmatch(word.strip())
-            or (count >= RECURRING and not re.search(r"\d|^\W*inf", word, re.IGNORECASE))
+            or (count >= RECURRING and not re.search(r"\d", word))
         )
     ]

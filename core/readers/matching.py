@@ -9,13 +9,13 @@ import numpy as np
 from ..columns import MISSING, Attribute, Column
 from ..errors import notices
 from ..table import Schema, Table
-from .amounts import numbers_like
+from .amounts import numbers_like, plain_numbers, with_gaps
 from .categories import aligned, aligned_classes, find_each
 from .cells import Cells
 from .dates import read_dates
 from .inference import PLACEHOLDER, forced_numbers
 from .labels import read_labels
-from .messages import counted, fault, listed
+from .messages import counted, fault, listed, mention_each
 from .opening import open_sheet
 from .options import STRICT, Reading
 from .roles import IGNORED, assign_roles, left_out_column
@@ -31,6 +31,8 @@ def read_test_table(source: Any, schema: Schema, reading: Reading = STRICT) -> T
     Its other columns are left out. A frame keeps all its rows.
     """
     sheet = open_sheet(source, reading, schema.header, every_row=True)
+    if not reading.forgiving:
+        mention_each(sheet.source, sheet.cautions)
     positions = _positions(sheet, schema)
     forced = assign_roles(replace(sheet, names=schema.header), (), reading).forced
     numeric = {schema.header[index] for index, role in forced.items() if role == "numeric"}
@@ -38,7 +40,7 @@ def read_test_table(source: Any, schema: Schema, reading: Reading = STRICT) -> T
     def read(trained: Attribute) -> Column:
         cells = replace(sheet.cells(positions[trained.name]), name=trained.name)
         if trained.categories is None:
-            return _values_like(cells, trained, trained.name in numeric)
+            return _values_like(cells, trained, trained.name in numeric, reading.forgiving)
         column = replace(read_labels(cells, set(trained.categories)), name=trained.name)
         if trained is schema.target:
             return aligned_classes(sheet.source, column, trained.categories)
@@ -73,13 +75,15 @@ def read_test_table(source: Any, schema: Schema, reading: Reading = STRICT) -> T
     )
 
 
-def _values_like(cells: Cells, trained: Attribute, forced: bool) -> Column:
+def _values_like(cells: Cells, trained: Attribute, forced: bool, forgiving: bool) -> Column:
     spelling = trained.spelling
     if forced:
         spelling = forced_numbers(cells, spelling)
-    elif spelling.gaps and not cells.typed:
-        stand_ins = (text.strip() for text in cells.written if PLACEHOLDER.fullmatch(text.strip()))
-        spelling = replace(spelling, gaps=(*spelling.gaps, *stand_ins))
+    elif (forgiving or spelling.gaps) and not plain_numbers(cells):
+        words = (text for text in cells.written if text.strip() not in spelling.gaps)
+        spelling = with_gaps(
+            cells, spelling, [w for w in words if PLACEHOLDER.fullmatch(w.strip())]
+        )
     if spelling.order:
         column = read_dates(cells, spelling)
     else:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from ..errors import NnetError
+from ..cautions import Caution
+from ..errors import NnetError, notices
 
 LONGEST_QUOTE = 50
 LONGEST_LIST = 8
@@ -37,6 +38,11 @@ def fault(
     source: str, problem: str, line: int | None = None, column: str | int | None = None
 ) -> NnetError:
     return NnetError(f"{place(source, line, column)}: {problem}")
+
+
+def mention_each(source: str, cautions: Sequence[Caution]) -> None:
+    for caution in cautions:
+        notices.warning(f"{source}: {caution.text[0].lower()}{caution.text[1:].rstrip('.')}")
 
 
 @contextmanager

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 
 CURRENCY = r"[$¢-¥\u20a0-\u20bf]"
+FULL_WIDTH = {0xFEE0 + code: code for code in range(0x21, 0x40)}
 MINUS = "-\u2212\u2013"
 
 
@@ -30,7 +31,7 @@ BOUND = re.compile(r"[<>≤≥]=?\s?(.+)|(.+)\+")
 
 def parse_number(text: str, mark: str = ".") -> float | None:
     """The finite number that `text` shows when `mark` is the decimal mark, or None."""
-    text = text.strip()
+    text = (text if text.isascii() else text.translate(FULL_WIDTH)).strip()
     if "(" in text and (debt := BRACKETED.fullmatch(text)):
         text = f"-{debt[1].strip()}{debt[2] or ''}"
     match = NUMERALS[mark].fullmatch(text)

@@ -1,6 +1,6 @@
 """What the user says that each column is for."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -35,7 +35,7 @@ class Roles:
         if len(kept) < 2:
             problem = "must leave a target and at least one other column"
             raise fault(sheet.source, f"{option('ignore')} {problem}")
-        index = kept[-1] if target is None else _index(sheet, str(target), "target")
+        index = kept[-1] if target is None else _indices(sheet, [str(target)], "target")[0]
         if index in self.ignored:
             raise _conflict(sheet, index, "target", "ignore")
         return replace(self, target=index)
@@ -45,8 +45,7 @@ def assign_roles(sheet: Sheet, ignore: Iterable[str], reading: Reading) -> Roles
     given: dict[int, str] = {}
     lists = {"keep": reading.keep, "categorical": reading.categorical, "numeric": reading.numeric}
     for role, names in {**lists, "ignore": [ignore] if isinstance(ignore, str) else ignore}.items():
-        for name in split_names(sheet.names, names):
-            index = _index(sheet, name, role)
+        for index in _indices(sheet, _split_names(sheet.names, names), role):
             earlier = given.get(index, role)
             if earlier != role and (earlier != "keep" or role == "ignore"):
                 raise _conflict(sheet, index, earlier, role)
@@ -55,21 +54,22 @@ def assign_roles(sheet: Sheet, ignore: Iterable[str], reading: Reading) -> Roles
     return Roles(frozenset(given.keys() - forced.keys()), forced)
 
 
-def split_names(header: Iterable[str], given: Iterable[object]) -> list[str]:
+def _split_names(header: Iterable[str], given: Iterable[object]) -> list[str]:
     """Each text is one column's name, or else several names with commas between them."""
     whole = set(header)
     texts = map(str, given)
     return [name for text in texts for name in ([text] if text in whole else text.split(","))]
 
 
-def _index(sheet: Sheet, name: str, role: str) -> int:
-    """A column given by name or, failing that, by its number from 1."""
-    if (index := find_each([name], sheet.names)[0]) is not None:
-        return index
-    if name.isdecimal() and len(name) < 10 and 1 <= int(name) <= len(sheet.names):
-        return int(name) - 1
-    problem = f"{option(role, name)} is not among the columns {listed(sheet.names)}"
-    raise fault(sheet.source, problem)
+def _indices(sheet: Sheet, names: Sequence[str], role: str) -> list[int]:
+    """Columns given by name or, failing that, by their numbers from 1."""
+    indices = []
+    for name, index in zip(names, find_each(names, sheet.names), strict=True):
+        if index is None and not (name.isdecimal() and 1 <= float(name) <= len(sheet.names)):
+            problem = f"{option(role, name)} is not among the columns {listed(sheet.names)}"
+            raise fault(sheet.source, problem)
+        indices.append(int(float(name)) - 1 if index is None else index)
+    return indices
 
 
 def _conflict(sheet: Sheet, index: int, first: str, second: str) -> Exception:

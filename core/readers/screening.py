@@ -10,9 +10,12 @@ from ..dataset import Floats
 from .categories import FEW, rarely_repeats
 from .messages import quoted
 
-ID_NAME = re.compile(r"(?i:(?:.*[ _.-])?(?:id|uid|key))|.*[a-z]I[dD]|(?i:id[ _.-].*)")
+ID_NAME = re.compile(
+    r"(?i:(?:.*[ _.-])?(?:id|uid|key)|id[ _.-].*|#|(?:user|cust|customer|order|emp|patient)id)"
+    r"|.*[a-z]I[dD]|[A-Z]ID"
+)
 SERIAL_NAME = re.compile(
-    r"(?i:(?:.*[ _.-])?(?:no\.?|nr\.?|num|number|index)|row|#|unnamed: \d+)|.*[a-z](?:No|Number)"
+    r"(?i:(?:.*[ _.-])?(?:no\.?|nr\.?|num|number|index)|row|unnamed: \d+)|.*[a-z](?:No|Number)"
 )
 PERSON_NAME = re.compile(
     r"(?:(?:first|last|full|sur|given|family|customer|patient|user|host)[ _.-]?)?name|e-?mail",

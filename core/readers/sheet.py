@@ -6,7 +6,6 @@ import numpy as np
 
 from ..cautions import Caution
 from ..dataset import Floats, Integers
-from ..errors import notices
 from .cells import SEPARATOR, Cells, Content, Origin
 
 
@@ -51,8 +50,6 @@ class Sheet:
         return replace(self, origin=origin, row_numbers=self.row_numbers[rows], weights=weights)
 
     def skipping(self, rows: Integers, what: str) -> "Sheet":
-        """The sheet without these rows, which its owner is told about."""
-        notices.warning(f"{self.source}: skipped {what}")
         caution = Caution("skipped rows", (), f"Skipped {what}.")
         kept = self.take(np.delete(np.arange(len(self)), rows))
         return replace(kept, cautions=(*self.cautions, caution))

@@ -11,16 +11,15 @@ from ..columns import Column, Spelling
 from ..errors import notices, option
 from ..table import LeftOut, Table
 from .amounts import read_numbers
-from .categories import training_classes
 from .inference import forced_numbers, infer
 from .labels import read_labels
-from .messages import LONGEST_LIST, counted, fault, quoted
+from .messages import LONGEST_LIST, counted, fault, mention_each, quoted
 from .opening import open_sheet
 from .options import STRICT, Reading
 from .roles import IGNORED, Roles, assign_roles, left_out_column
 from .screening import Finding, screen
 from .sheet import Sheet
-from .targets import check_target, read_target
+from .targets import read_target
 
 
 def read_table(
@@ -28,34 +27,31 @@ def read_table(
 ) -> Table:
     """A training table, from a path, a data frame or an array.
 
-    Its target is `target`, or else the last column that is not ignored.
+    Its target is `target`, or else the last column that is not ignored. A study tells its
+    user of the table's cautions; otherwise they are logged here.
     """
     sheet = open_sheet(source, reading)
     roles = assign_roles(sheet, ignore, reading).with_target(sheet, target)
     assert roles.target is not None
-    cells = sheet.cells(roles.target)
-    column = read_target(cells, reading, roles.forced.get(roles.target))
-    if column.categories is not None:
-        column, _ = training_classes(sheet.source, column)
-    elif skipped := int(column.missing.sum()):
-        notices.warning(f"{sheet.source}: skipped {counted(skipped, 'row')} with no target")
-    check_target(cells, column)
-    del cells
-    return _labelled(replace(_read_inputs(sheet, roles, reading), target=column), column)
+    column = read_target(sheet.cells(roles.target), reading, roles.forced.get(roles.target))
+    table = _labelled(replace(_read_inputs(sheet, roles, reading), target=column), column)
+    if not reading.forgiving:
+        mention_each(table.source, table.cautions)
+    return table
 
 
 def read_inputs(source: Any, ignore: Iterable[str] = (), reading: Reading = STRICT) -> Table:
     """A training table whose target is given apart. A frame keeps all its rows."""
     sheet = open_sheet(source, reading, every_row=True)
+    mention_each(sheet.source, sheet.cautions)
     return _read_inputs(sheet, assign_roles(sheet, ignore, reading), reading)
 
 
 def _labelled(table: Table, target: Column) -> Table:
     if not (skipped := int(target.missing.sum())):
         return table
-    text = (
-        f"Skipped {skipped:,} of {len(table):,} rows, since {quoted(target.name)} is missing there."
-    )
+    what = f"{counted(skipped, 'row')} with no {'value' if table.is_regression else 'class'}"
+    text = f"Skipped {what} in {quoted(target.name)}, out of {len(table):,}."
     cautions = (*table.cautions, Caution("skipped rows", (target.name,), text))
     return replace(table.take(np.flatnonzero(~target.missing)), cautions=cautions)
 

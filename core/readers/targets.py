@@ -7,7 +7,7 @@ import numpy as np
 from ..columns import MISSING, Column, Spelling
 from ..errors import NnetError, option
 from .amounts import plain_numbers, read_numbers
-from .categories import FEW, loose, numbers_as_labels, rarely_repeats
+from .categories import FEW, checked_classes, loose, numbers_as_labels, rarely_repeats
 from .cells import Cells
 from .inference import forced_numbers, infer
 from .labels import read_labels
@@ -20,6 +20,10 @@ ROUND_STEP = 5
 
 def read_target(cells: Cells, reading: Reading, forced: str | None) -> Column:
     """`forced` is "categorical" or "numeric" if the user said so of this column."""
+    return _checked(cells, _typed(cells, reading, forced))
+
+
+def _typed(cells: Cells, reading: Reading, forced: str | None) -> Column:
     if forced == "numeric":
         column = read_numbers(cells, forced_numbers(cells, Spelling()))
         return _classes(cells, column) if reading.task == "classification" else column
@@ -98,15 +102,17 @@ def _no_class(cells: Cells, problem: str, remedy: str = "") -> NnetError:
     return fault(cells.origin.source, f"{problem}, not a class; {advice}", column=cells.name)
 
 
-def check_target(cells: Cells, column: Column) -> None:
+def _checked(cells: Cells, column: Column) -> Column:
     """Refuse a measurement that never varies, and mention classes that have a single row."""
     if column.categories is None:
         if len(np.unique(column.values[~column.missing])) < 2:
             problem = "the target needs at least two different values"
             raise fault(cells.origin.source, problem, column=cells.name)
-        return
+        return column
+    column = checked_classes(cells.origin.source, column)
     # Such a class is often a typo, a second header or a line that was cut off.
     counts = column.counts
-    lone = [name for name, count in zip(column.categories, counts, strict=True) if count == 1]
+    lone = [name for name, count in zip(column.categories or (), counts, strict=True) if count == 1]
     if lone and counts.sum() >= FEW / 2:
         cells.mention(f"a class with only one row may be a typo: {listed(lone)}")
+    return column

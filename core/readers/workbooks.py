@@ -4,6 +4,7 @@ import io
 import zipfile
 from collections.abc import Callable, Collection
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from .. import limits
@@ -60,7 +61,7 @@ def _choose(
     name: str | None,
     expected: Collection[str],
 ) -> Any:
-    """The named sheet, or else the first that is visible and not empty."""
+    """The named sheet, or else the first visible one that holds more than a few lines of text."""
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
     sheets = [each for each in workbook.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
@@ -72,10 +73,12 @@ def _choose(
                 return load(names[index])
         raise fault(source, f"{option('sheet', name)} is not among the sheets {listed(names)}")
     visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
-    for place, each in enumerate(visible, 1):
-        if (sheet := load(each)).height:
-            if others := visible[place:]:
-                choice = f"{option('sheet')} chooses another: {listed(others)}"
-                notices.warning(f"{source}: read the sheet {quoted(each)}; {choice}")
-            return sheet
-    raise fault(source, "the workbook is empty")
+    filled = (each for each in map(load, visible) if each.height)
+    if (first := next(filled, None)) is None:
+        raise fault(source, "the workbook is empty")
+    tables = (each for each in chain([first], filled) if each.height > 1 and each.width > 1)
+    sheet = next(tables, first)
+    if others := [each for each in visible if each != sheet.name]:
+        choice = f"{option('sheet')} chooses another: {listed(others)}"
+        notices.warning(f"{source}: read the sheet {quoted(sheet.name)}; {choice}")
+    return sheet
