@@ -240,8 +240,8 @@ def test_one_wild_row_does_not_hide_that_the_mean_is_beaten():
     actual = np.append(np.linspace(0, 10, 60), 1000)
     test = assess_values(0.98 * actual[:, None], actual, {"mean": np.full((61, 1), 20.0)})
     assert (test.comparisons[0].verdict, test.advice.use) == ("cannot tell", "network")
-    ours = np.append(actual[:-1], -1000)[:, None]
-    assert assess_values(ours, actual, {"mean": np.full((61, 1), 120.0)}).advice.use is None
+    ours = np.append(actual[:-1], 0)[:, None]
+    assert assess_values(ours, actual, {"mean": np.full((61, 1), 20.0)}).advice.use is None
 
 
 @pytest.mark.parametrize(
@@ -321,14 +321,14 @@ def test_the_class_that_matters():
         ([8.0, 8.1, 7.9, 8.0], "help", 0.2),
         ([9.9, 9.91, 9.89, 9.9], "little", 0.01),
         ([11.0, 11.1, 10.9, 11.0], "little", -0.1),
-        ([5.0, 11.0, 6.0, 10.0], "cannot tell", 0.2),
-        ([7.0, 13.0, 8.0, 12.0], "cannot tell", 0),
+        ([5.0, 12.8, 6.4, 10.0], "cannot tell", 0.2),
+        ([8.0, 12.5, 12.5, 8.0], "cannot tell", 0),
     ],
 )
 def test_whether_more_rows_would_help(after, outlook, gain):
     growth = judge_growth([25, 50, 100], [[99] * 5, [10] * 5, [*after, math.nan]])
     assert (growth.outlook, growth.fewer, growth.more) == (outlook, 50, 100)
-    assert growth.gain == pytest.approx(gain)
+    assert growth.gain == pytest.approx(gain, abs=1e-3)
 
 
 def test_a_curve_with_one_point_or_no_error_says_nothing():

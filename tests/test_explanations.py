@@ -82,15 +82,15 @@ def test_effects_have_the_formulas_shapes_in_the_columns_own_units():
     effects = find_effects(probe, encoder, table, ["age", "x0", "x1", "x2"], None, 0)
     assert [one.shape for one in effects] == ["rises", "falls", "varies", "mixed"]
     first, last = effects[0].lowest, effects[0].highest
-    assert (first.value, first.position, last.value, effects[0].of) == ("5", 5, "95", None)
-    assert effects[0].reach == pytest.approx(10 * 90 / age.values.std())
+    assert (first.value, first.position, last.value, effects[0].of) == ("3", 3, "97", None)
+    assert effects[0].reach == pytest.approx(10 * 94 / age.values.std())
     assert abs(effects[2].highest.position) < 0.3
 
 
 def test_a_column_that_is_nearly_always_zero_shows_its_other_values():
     gain = Column("gain", np.append(np.zeros(960), np.arange(1.0, 41)))
     [effect] = find_effects(*regression((gain,), lambda x: x[:, 0]), ["gain"], None, 0)
-    assert (effect.lowest.value, effect.highest.value, effect.shape) == ("0", "34", "rises")
+    assert (effect.lowest.value, effect.highest.value, effect.shape) == ("0", "39", "rises")
 
 
 def test_categories_show_the_class_that_matters_or_else_the_one_that_moves_most():

@@ -7,13 +7,14 @@ import math
 import matplotlib
 import numpy as np
 import pytest
+from matplotlib.figure import Figure as Canvas
 from pypdf import PdfReader
 
 from nnet.core.errors import NnetError
 from nnet.experiments.statistics import Estimate, roc
 from nnet.report import latex, wording
 from nnet.report.figures import to_csv
-from nnet.report.plots import Series, confusion_plot, error_plot, roc_plot
+from nnet.report.plots import Series, amount_axis, confusion_plot, error_plot, roc_plot
 
 
 @pytest.fixture
@@ -41,6 +42,14 @@ def drawn_text(figure):
         (wording.number(-0.0001, 2, signed=True), "0.00"),
         (wording.points(0.04, signed=True), "+4.0"),
         (wording.percent(0.1234), "12.3%"),
+        (wording.whole_percent(0.996), "99.6%"),
+        (wording.whole_percent(0.0001), "under 0.1%"),
+        (wording.whole_percent(1), "100%"),
+        (wording.amount(12345.6), "12,346"),
+        (wording.amount(0.099999), "0.100"),
+        (wording.amount(-4.5, unit="$"), "\N{MINUS SIGN}$4.50"),
+        (wording.amount(7.0, unit="kg"), "7\xa0kg"),
+        (wording.amount(1.234e-9), "1.23e-09"),
         (wording.percent(math.nan), "n/a"),
         (wording.percent_interval(Estimate(0.2, 0.1, 0.3)), "10.0% to 30.0%"),
         (wording.interval(Estimate(1.0)), "n/a"),
@@ -136,3 +145,16 @@ def test_confusion_plot_tells_long_similar_names_apart():
     figure = confusion_plot("confusion", np.eye(26, dtype=int), classes)
     assert "(26)" in drawn_text(figure)
     assert figure.rows[1] == (classes[0], classes[1], 0)
+
+
+def test_tick_labels_are_short_and_leave_one_another_room():
+    axes = Canvas().subplots()
+    axes.set(xlim=(0, 4e7), ylim=(1990, 2020))
+    amount_axis(axes.xaxis), amount_axis(axes.yaxis)
+    assert [one.get_text() for one in axes.get_xticklabels()] == ["0", "10M", "20M", "30M", "40M"]
+    assert "2000" in [one.get_text() for one in axes.get_yticklabels()]
+    canvas = Canvas()
+    error_plot("plot", "Epochs", range(1, 11), [Series.of("a", [[0, 0.1]] * 10)]).draw(canvas)
+    names = [one.get_text() for one in canvas.axes[0].get_xticklabels()]
+    assert (names[:3], names[-2:]) == (["1", "2", "3"], ["", "10"])
+    assert canvas.axes[0].get_ylim()[0] == 0

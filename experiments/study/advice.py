@@ -77,7 +77,7 @@ class Contest:
         winners = [name for name in rivals if verdicts[name] is Verdict.WORSE]
         if winners and (guess is None or self._beats(winners[0], guess)):
             return Advice(Standing.BEATEN, winners[0], self.measure)
-        if guess and verdicts[guess] is not Verdict.BETTER and not (proven and gains[guess] > 0):
+        if guess and verdicts[guess] is not Verdict.BETTER and not proven:
             return Advice(Standing.UNPROVEN, guess, self.measure)
         close = [name for name in rivals if verdicts[name] is not Verdict.BETTER]
         if level := [name for name in close if gains[name] <= SMALL_LEAD * (loss + gains[name])]:

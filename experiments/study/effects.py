@@ -14,7 +14,7 @@ from .columns import brief
 from .probing import Probe
 
 MAX_COLUMNS, MAX_POINTS, MAX_CATEGORIES = 6, 24, 8
-QUANTILES = np.linspace(0.05, 0.95, 10)
+QUANTILES = np.linspace(0, 1, 11).clip(0.03, 0.97)
 MIN_ROWS, MAX_ROWS = 50, 500
 MAX_WORK = 10_000_000_000
 STEADY = 0.75

@@ -1,5 +1,6 @@
 """Whether more rows would help, judged from the last step of the learning curve."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -35,11 +36,12 @@ def judge_growth(rows: Sequence[int], squared_errors: Sequence[Sequence[float]])
     if len(rows) < 2:
         return None
     pairs = np.array(squared_errors[-2:], float)
-    before, after = pairs[:, np.isfinite(pairs).all(axis=0)]
-    if not before.sum():
+    before, after = pairs[:, np.isfinite(pairs).all(axis=0) & (pairs > 0).all(axis=0)]
+    if not len(before):
         return None
-    [found] = judge([compare_seeds(after / before.mean(), before / before.mean())])
-    gain, most = found.difference.gain, -found.difference.low
+    # Logarithms, because folds differ far more in their errors than in the share that falls.
+    [found] = judge([compare_seeds(np.log(after), np.log(before))])
+    gain, most = 1 - math.exp(found.difference.value), 1 - math.exp(found.difference.low)
     if found.verdict is Verdict.BETTER and gain >= WORTHWHILE:
         outlook = Outlook.HELP
     else:

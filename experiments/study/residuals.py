@@ -10,7 +10,7 @@ from ...core.dataset import Floats, Integers
 from ..statistics import (
     Estimate,
     Verdict,
-    compare_mae,
+    compare_errors,
     compare_rmse,
     judge,
     mae,
@@ -24,6 +24,7 @@ from .calibration import Confidence, judge_confidence
 
 PROMISED = 0.9
 """The share of rows that a model's prediction intervals should hold."""
+FAR = 0.8
 
 
 @dataclass(frozen=True)
@@ -89,11 +90,9 @@ def assess_values(
     theirs = {name: one[:, 0] for name, one in (baselines or {}).items()}
     contest = Contest.of("rmse", predicted, theirs, partial(compare_rmse, labels, groups=groups))
     score = _score(labels, predicted, groups)
-    # One wild row can swamp the test of squared errors, even against the mean.
-    guesses = [
-        compare_mae(labels, predicted, theirs[one], groups) for one in GUESSES if one in theirs
-    ]
-    proven = any(one.verdict is Verdict.BETTER for one in judge(guesses))
+    proven = any(
+        _far_closer(labels, predicted, theirs[one], groups) for one in GUESSES if one in theirs
+    )
     return ValueAssessment(
         rows=len(labels),
         score=score,
@@ -112,6 +111,14 @@ def assess_values(
 
 def _score(actual: Floats, predicted: Floats, groups: Integers | None) -> ValueScore:
     return ValueScore(*(measure(actual, predicted, groups) for measure in (rmse, mae, r2)))
+
+
+def _far_closer(actual: Floats, ours: Floats, guess: Floats, groups: Integers | None) -> bool:
+    """By counting the rows on which each is closer, since one wild row can swamp a test of RMSE."""
+    gaps = np.abs(ours - actual) - np.abs(guess - actual)
+    [found] = judge([compare_errors(gaps > 0, gaps < 0, groups)])
+    far = rmse(actual, ours).value < FAR * rmse(actual, guess).value
+    return far and found.verdict is Verdict.BETTER
 
 
 def _coverage(actual: Floats, bounds: Floats, groups: Integers | None) -> Coverage:

@@ -19,7 +19,7 @@ from ..wording import MINUS, number
 
 Scale = Literal["linear", "log", "categorical"]
 
-PANEL_SIZE = (3.05, 2.2)
+PANEL_SIZE = (3.05, 2.0)
 MAX_MARKED_POINTS = 12
 AXIS_CHARACTERS = 36
 """About how many digits fit along a panel."""
@@ -151,7 +151,7 @@ def legend(axes: Axes, lines: Sequence[Artist], names: Sequence[str], where: Any
         axes.legend(lines, names, loc=where)
 
 
-def amount_axis(axis: Axis, ticks: int = 4, whole: bool = False) -> None:
+def amount_axis(axis: Axis, ticks: int = 5, whole: bool = False) -> None:
     """Few and short ticks, so that none touch and no offset hides in a corner."""
     axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 2.5, 5, 10], integer=whole))
 

@@ -101,7 +101,8 @@ def _threshold(thresholds: Thresholds, noun: str) -> str:
         return ""
     return (
         f"With the balanced threshold of {balanced.threshold:g} in place of {chosen.threshold:g} "
-        f"({option('metric', 'balanced')}), it finds {whole_percent(balanced.recall)} by flagging {counted(balanced.flagged, noun)}, "
+        f"({option('metric', 'balanced')}), it finds {whole_percent(balanced.recall)} "
+        f"by flagging {counted(balanced.flagged, noun)}, "
         f"of which {whole_percent(balanced.precision)} are right."
     )
 

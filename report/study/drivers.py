@@ -101,7 +101,7 @@ def effects_plot(name: str, effects: Sequence[Effect], target: str) -> Figure:
         for one in effects
         for point in one.points
     ]
-    size = (min(TEXT_WIDTH, 2.7 * across), 1.65 * down)
+    size = (min(TEXT_WIDTH, 3.0 * across), 1.65 * down)
     return Figure(name, draw, ("column", "view", "value", "class", "prediction"), rows, size)
 
 
@@ -123,7 +123,7 @@ def _draw_categories(
         axes.annotate(name, (prediction, place), (gap, 0), ha=side, **style)
     axes.set(xlabel=meaning, xlim=limits, ylim=(len(places) - 0.4, -0.6), yticks=[])
     axes.spines.left.set_visible(False)
-    amount_axis(axes.xaxis, ticks=3)
+    amount_axis(axes.xaxis, ticks=4)
 
 
 def _draw_curve(
@@ -134,7 +134,7 @@ def _draw_curve(
     axes.set(ylabel=meaning, ylim=limits)
     amount_axis(axes.yaxis)
     if effect.view == "number":
-        amount_axis(axes.xaxis, ticks=3, whole=all(one.is_integer() for one in positions))
+        amount_axis(axes.xaxis, ticks=4, whole=all(one.is_integer() for one in positions))
         return
     step = len(positions) - 1 if effect.view == "date" else math.ceil(len(positions) / 4)
     ticks = axes.set_xticks(positions[::step], [point.value for point in effect.points[::step]])

@@ -74,7 +74,11 @@ def worst_table(result: Result) -> tuple[str, list[str], list[list[str]]]:
     for one in result.importance.leading[: 6 - len(table)]:
         if column := test.find(one.column):
             table += [(column.name, [_cell(column, value) for value in column.values[rows]])]
-    cells = [[shorten(text, 18) for text in (name, *texts)] for name, texts in table]
+    whole = named.name if named else None
+    cells = [
+        [shorten(text, 40 if name == whole else 18) for text in (name, *texts)]
+        for name, texts in table
+    ]
     header, *body = map(list, zip(*cells, strict=True))
     align = "".join("r" if NUMERALS.fullmatch("".join(texts)) else "l" for _, texts in table)
     return align, header, body
