@@ -15,7 +15,7 @@ from conftest import HEART, assert_refused, contents
 from nnet.core.errors import NnetError
 from nnet.report.outputs import OutputFolder
 
-STUDY = ["study", HEART[0], "--hidden", 0, 8, "--epochs", 5]
+STUDY = ["study", HEART[0], "--hidden", 0, "--epochs", 5, "--rate", 0.1, "--folds", 2]
 OLD = {"report.pdf": b"old pdf", "model.npz": b"old model", "figures/gone.png": b"old"}
 NEW = {"report.pdf": b"new pdf", "model.npz": b"new model", "figures/added.png": b"new"}
 PUBLISH_AND_DIE = """

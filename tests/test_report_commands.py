@@ -43,7 +43,7 @@ def test_missing_tex_stops_a_report_before_training(nnet, empty_cache, tmp_path)
     assert not (empty_cache / "runs").exists()
 
 
-@pytest.mark.parametrize("flags", [[], ["--hw3"], ["--hw5"]])
+@pytest.mark.parametrize("flags", [[], ["--images"], ["--hw3"], ["--hw5"]])
 def test_a_written_template_needs_no_file_beside_it(flags, tmp_path):
     template.run([*flags, str(tmp_path / "mine.tex")])
     latex.check_template(tmp_path / "mine.tex")

@@ -41,7 +41,7 @@ See Table~\ref{tab:short}, Table~\ref{tab:long} and Figure~\ref{fig:plot}, << m.
 <% call m.table("long", "lr", ["Heading", "Square"], numbered) %>Squares<% endcall %>
 <% call m.figure("plot", "plot") %>Twice<% endcall %>
 << foreign >>
-\textcolor{red}{Crimson} on \today: $a \odot b \otimes c \cap d$
+\colorbox{yellow}{Lit}\footnote{Below} \textcolor{red}{Crimson} on \today: $a \odot b \otimes c \cap d$
 
 \begin{tabular}{lll}
 \multicolumn{2}{c}{Wide} & x \\ \cmidrule(lr){1-2}
@@ -124,7 +124,7 @@ def test_dates_colours_symbols_and_partial_rules(files, text):
     today = date.today()
     for expected in "Some day", f"on {today:%B} {today.day}, {today.year}", "Wide x one two three":
         assert squeezed(expected) in text
-    assert "threefourfive" in text
+    assert all(words in text for words in ("threefourfive", "Lit", "Below"))
     assert set("⊙⊗∩") <= set(text)
     pages = PdfReader(io.BytesIO(files["report.pdf"])).pages
     assert any(re.search(rb"1 0 0 (rg|scn)", page.get_contents().get_data()) for page in pages)
