@@ -213,14 +213,14 @@ def file_pasted_twice(random):
     return reordered({**measured, "score": score}, units), units
 
 
-@among(DEPENDENT, "copies")
+@among(DEPENDENT, "near copies")
 def jittered_copies(random):
     units = np.concatenate([np.arange(500), 500 + random.integers(50, size=450)])
     values = random.normal(size=(550, 8))[units] + 0.02 * random.normal(size=(950, 8))
     return shuffled(random, {**named(values), "fraud": units >= 500}, units)
 
 
-@among(DEPENDENT, "copies")
+@among(DEPENDENT, "near copies")
 def shuffled_visits_without_names(random):
     units, measured, ill = visits(random, [6] * 150)
     return shuffled(random, {**measured, "ill": ill}, units)
@@ -324,7 +324,12 @@ def correlated_answers(random):
 def dummy_columns(random):
     codes, age = random.integers(5, size=(3000, 3)), random.integers(18, 80, 3000)
     dummies = named(np.hstack([np.eye(5)[one] for one in codes.T]))
-    return {**dummies, "age": age, "born": 2020 - age, "buys": age + random.normal(0, 20, 3000) > 50}
+    return {
+        **dummies,
+        "age": age,
+        "born": 2020 - age,
+        "buys": age + random.normal(0, 20, 3000) > 50,
+    }
 
 
 @among(CLEAN)
@@ -346,7 +351,12 @@ def product_codes(random):
     codes, effects = lottery(random, 1500, 120)
     measured, score = ordinary(random, 1500)
     price = random.uniform(1, 99, 120).round(2)[codes]
-    return {"product_code": texts("P{:03}", codes), "price": price, **measured, "n": score + effects}
+    return {
+        "product_code": texts("P{:03}", codes),
+        "price": price,
+        **measured,
+        "n": score + effects,
+    }
 
 
 @among(CLEAN)

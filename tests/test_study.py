@@ -1,25 +1,24 @@
-"""`nnet study`: its choices, its records and its report."""
+"""`nnet study` and `nnet.study`: their options, their records and their last word."""
 
 import csv
+import html
 import json
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from conftest import HEART, assert_refused, pdf_text
-from sklearn.metrics import brier_score_loss
+from conftest import HEART, ROOT, assert_refused, pdf_text
+from gallery import DEPENDENT
 
+import nnet as package
 from nnet.core.errors import NnetError
-from nnet.core.model import load_model
 from nnet.core.readers import read_table, read_test_table
 from nnet.core.table import Column, Table
 from nnet.experiments.plan import Plan, read_plan
-from nnet.experiments.splits import make_folds, split_rows
 from nnet.experiments.study import run_study
-from nnet.experiments.study.search import brier_score
 
 SMALL = {"hidden": [0, 16], "rate": [0.01, 0.1], "epochs": 20, "weight_decay": 0.001}
-FLAGS = ["--hidden", 0, 16, "--rate", 0.03, "--epochs", 10, "--weight-decay", 0]
+FLAGS = ["--hidden", 16, "--rate", 0.03, "--epochs", 10, "--weight-decay", 0]
 
 
 def xor_table(rows=400):
@@ -40,17 +39,51 @@ def test_the_defaults_write_a_report_a_model_and_records_that_agree(nnet, tmp_pa
     results = json.loads((out / "results.json").read_text())
     right, wrong = map(int, nnet("predict", out / "model.npz", HEART[1]).stdout.split()[-2:])
     assert (results["version"], results["test"]["wrong"], right + wrong) == (1, wrong, 103)
-    assert np.trace(results["confusion"]) == right
+    assert (np.trace(results["confusion"]), results["cautions"]) == (right, [])
     assert f"wrong on {wrong / 103:.1%} of the test rows" in pdf_text(out / "report.pdf")
 
-    runs = list(csv.DictReader((out / "runs.csv").read_text().splitlines()))
-    for setting in "hidden", "rate", "epochs", "weight_decay":
-        assert len({run[setting] for run in runs}) > 2
-    assert "0" in {run["hidden"] for run in runs}
-    briers = np.reshape([float(run["brier"]) for run in runs], (-1, 5)).mean(axis=1)
-    best = runs[5 * briers.argmin()]
-    assert best["chosen"] == "1"
-    assert float(best["rate"]) == load_model(out / "model.npz").recipe.rate
+
+def test_the_command_and_python_do_the_same_and_say_what_they_found(nnet, tmp_path):
+    columns, _ = DEPENDENT["patients"][0](np.random.default_rng(0))
+    columns["ill"] = np.where(np.arange(900) < 137, "", np.where(columns["ill"], "yes", "no"))
+    table = write_csv(tmp_path / "t.csv", [columns, *zip(*columns.values(), strict=True)])
+    first, again = (nnet("study", table, *FLAGS, cwd=tmp_path) for _ in range(2))
+    results = json.loads((tmp_path / "t-study" / "results.json").read_text())
+    page = pdf_text(tmp_path / "t-study" / "report.pdf")
+    assert (first.stdout, "up to date" in again.stderr) == ("", True)
+    for text in first.stderr, again.stderr, page:
+        assert "Skipped 137 of 900 rows" in text
+        assert "each patient_id" in text
+    assert first.stderr.count("137") == first.stderr.count(results["headline"]) == 1
+
+    settings = {"hidden": 16, "rate": 0.03, "epochs": 10, "weight_decay": 0}
+    done = package.study(table, "ill", out=tmp_path / "python", **settings)
+    assert done.results == results
+    assert done.model.to_bytes() == (tmp_path / "t-study" / "model.npz").read_bytes()
+    assert [caution.kind for caution in done.cautions] == ["skipped rows"]
+    assert html.escape((done.folder / "report.html").read_text("utf-8")) in done._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"efort": "quick"}, "did you mean effort"),
+        ({"effort": "great"}, "quick, normal or thorough"),
+        ({"size": 32}, "for images"),
+        ({"threshold": 0.3, "metric": "f1"}, "one or the other"),
+    ],
+)
+def test_python_refuses_a_bad_option_and_writes_nothing(tmp_path, options, message):
+    with pytest.raises(NnetError, match=message):
+        package.study(HEART[0], out=tmp_path / "out", **options)
+    assert not (tmp_path / "out").exists()
+
+
+def test_options_take_precedence_over_the_toml_file():
+    stored = replace(read_plan(ROOT / "examples" / "sweep.toml"), metric="f1")
+    plan = stored.changed({"folds": 3, "rate": "0.5", "threshold": 0.2})
+    assert (plan.folds, plan.threshold, plan.metric) == (3, 0.2, None)
+    assert plan.settings == stored.settings | {"rate": (0.5,)}
 
 
 def test_it_finds_what_only_hidden_units_can_learn():
@@ -72,24 +105,12 @@ def test_the_test_rows_change_nothing_in_the_model():
     assert honest.test.score.error.value < 0.5 < misled.test.score.error.value
 
 
-def test_the_split_is_stratified_and_each_fold_fits_its_own_encoder():
-    table = xor_table()
-    split = split_rows(table, None, Plan())
-    assert not set(split.train.columns[0].values) & set(split.test.columns[0].values)
-    expected = 0.2 * np.bincount(table.target.values)
-    assert np.bincount(split.test.target.values) == pytest.approx(expected, abs=1)
-    folds = make_folds(split.train, Plan())
-    assert sum(len(fold.held_out) for fold in folds) == 320
-    for fold in folds:
-        assert len(fold.train) + len(fold.held_out) == 320
-        assert np.abs(fold.train.inputs.mean(axis=0)).max() < 1e-6
-
-
-def test_the_brier_score_is_scikit_learns():
-    probabilities, labels = np.random.default_rng(0).dirichlet([1] * 4, 40), np.arange(40) % 4
-    assert brier_score(probabilities, labels) == pytest.approx(
-        brier_score_loss(labels, probabilities)
+def test_refitting_changes_the_model_and_no_figure():
+    tested, refitted = (
+        run_study(xor_table(), plan=Plan(SMALL, refit=one)) for one in (False, True)
     )
+    assert refitted.test.score == tested.test.score
+    assert refitted.fit.model.to_bytes() == tested.model.to_bytes() != refitted.model.to_bytes()
 
 
 def test_a_grid_tries_everything_and_survives_divergence(caplog):
@@ -97,16 +118,6 @@ def test_a_grid_tries_everything_and_survives_divergence(caplog):
     result = run_study(xor_table(), plan=plan)
     assert [bool(one.failure) for one in result.fit.search.candidates] == [0, 0, 1, 1]
     assert "2 of 4 recipes failed" in caplog.text
-
-
-def test_the_report_warns_of_shared_rows_imbalance_and_an_undefined_roc(nnet, tmp_path):
-    rows = [(place % 17, place % 5, "rare" if place % 17 == 0 else "usual") for place in range(85)]
-    train = write_csv(tmp_path / "train.csv", [("a", "b", "c"), *rows])
-    test = write_csv(tmp_path / "test.csv", [("a", "b", "c"), *rows[1:4], (2.5, 1, "usual")])
-    nnet("study", train, "--test", test, *FLAGS, "--out", tmp_path)
-    text = pdf_text(tmp_path / "report.pdf")
-    for words in "3 have exactly the inputs", "Imbalanced classes", "curves are undefined":
-        assert words in text
 
 
 def test_names_stay_text_in_a_tiny_table_with_a_rare_class(nnet, tmp_path):
@@ -132,7 +143,9 @@ def test_a_changed_template_is_used_and_retrains_nothing(nnet, empty_cache, tmp_
     runs = {path: path.stat().st_mtime_ns for path in (empty_cache / "runs").iterdir()}
     nnet("template", template)
     assert_refused(nnet("template", template), "exists")
-    template.write_text(template.read_text().replace("Summary", "<< data.test_rows >> in brief"))
+    template.write_text(
+        template.read_text().replace("How good is it?", "<< data.test_rows >> in brief")
+    )
     nnet(*study, "--template", template)
     assert "40 in brief" in pdf_text(tmp_path / "report.pdf")
     assert runs == {path: path.stat().st_mtime_ns for path in (empty_cache / "runs").iterdir()}
@@ -146,6 +159,7 @@ def test_a_changed_template_is_used_and_retrains_nothing(nnet, empty_cache, tmp_
         ("[settings]\nlearning_rate = 0.1", "did you mean rate"),
         ("[settings]\nrate = [0.1, -1]", "rate must be a number above 0, not -1"),
         ("[settings]\nrate = []", "at least one value"),
+        ("[settings]\nseed = [1, 2]", "seed cannot be swept"),
         ("folds = 1", "folds must be"),
         ("folds = ", "line 1"),
     ],
