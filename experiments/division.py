@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ..core.errors import option
 from ..core.table import Table
 from .dependence import Dependence
+from .dependence.names import is_date
 from .plan import Plan
 
 
@@ -30,7 +31,9 @@ def describe(found: Dependence, plan: Plan, train: Table, test: Table, given: bo
     if given:
         text = "The test rows are a file of their own, so the figures apply to new cases like those"
         if by_time:
-            text += f"; the folds are stretches of {clock or 'the training file'}"
+            text += (
+                f"; the folds are stretches of {quoted(clock) if clock else 'the training file'}"
+            )
         elif count:
             text += f"; the folds keep together {_together(found, count)}"
     elif by_time:
@@ -40,14 +43,15 @@ def describe(found: Dependence, plan: Plan, train: Table, test: Table, given: bo
         text += f", so {_applies(found)}"
     else:
         text = "The test rows were drawn at random, so the figures apply to new rows like these"
-        if date := next((one for one in train.columns if one.spelling.order in _DATES), None):
+        if date := next((one for one in train.columns if is_date(one)), None):
             text += f" from the same period ({option('time', date.name)} tests on a later one)"
     return Division(
         "time" if by_time else found.kind, (*columns, *filter(None, [clock])), count, f"{text}."
     )
 
 
-_DATES = ("ymd", "dmy", "mdy")
+def quoted(name: object) -> str:
+    return f"\N{LEFT DOUBLE QUOTATION MARK}{name}\N{RIGHT DOUBLE QUOTATION MARK}"
 
 
 def _together(found: Dependence, count: int) -> str:
@@ -57,7 +61,7 @@ def _together(found: Dependence, count: int) -> str:
         assert found.groups is not None
         return f"each row and its copies ({len(found.groups) - count:,} rows repeat another)"
     if found.kind == "runs":
-        order = f" in {found.clock}" if found.clock else ""
+        order = f" in {quoted(found.clock)}" if found.clock else ""
         return f"neighbours{order}, which are far more alike than other rows ({count:,} runs)"
     return f"the rows of each {_unit(found)} ({count:,} groups)"
 
@@ -74,7 +78,7 @@ def _applies(found: Dependence) -> str:
 def _latest(found: Dependence, plan: Plan, clock: str | None, test: Table) -> str:
     text = "The test rows are the last in the file"
     if clock and (column := test.find(clock)):
-        text = f"The test rows are the latest by {clock}"
+        text = f"The test rows are the latest by {quoted(clock)}"
         if column.categories is None:
             text += f", from {column.show(column.values[~column.missing].min())} on"
     if not plan.time:
@@ -88,5 +92,5 @@ def _latest(found: Dependence, plan: Plan, clock: str | None, test: Table) -> st
 def _unit(found: Dependence) -> str:
     units = found.units[0]
     if not units.cut:
-        return units.column
-    return f"{'ending' if units.cut.start else 'prefix'} of {units.column}"
+        return quoted(units.column)
+    return f"{'ending' if units.cut.start else 'prefix'} of {quoted(units.column)}"

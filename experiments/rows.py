@@ -92,7 +92,7 @@ def _column(table: Table, role: str, name: str) -> Column:
 def _times(column: Column, source: str) -> Floats:
     """A row with no time counts as the earliest, so that it is never tested on."""
     values = column.values.astype(float)
-    if column.categories is not None:
+    if column.categories:
         values = _written_times(column, source)
     if len(np.unique(values[~column.missing])) < FEWEST_GROUPS:
         problem = f"{option('time', column.name)} needs {FEWEST_GROUPS} different times or more"

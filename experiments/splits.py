@@ -12,7 +12,7 @@ from ..core.table import Table
 from .dependence import find_dependence
 from .dependence.likeness import target_of
 from .dependence.units import Units, unit_numbers
-from .division import Division, describe
+from .division import Division, describe, quoted
 from .plan import Plan
 from .rows import NAMES_GROUPS, Rows, examine, folds_of, strata_of, whole_groups
 
@@ -126,8 +126,8 @@ def _in_order(
         return kept, held, ()
     kept, held = kept[times[kept] < start], held[times[held] >= start]
     text = (
-        f"Groups of {plan.group} overlap in time. So that the test rows are both of new groups and "
-        f"later than every training row, {len(times) - len(kept) - len(held):,} of the "
+        f"Groups of {quoted(plan.group)} overlap in time. So that the test rows are both of new "
+        f"groups and later than every training row, {len(times) - len(kept) - len(held):,} of the "
         f"{len(times):,} rows went unused."
     )
     return kept, held, (Caution("unused rows", (str(plan.group), str(plan.time)), text),)

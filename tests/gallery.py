@@ -155,6 +155,13 @@ def engines(random):
     return {"unit_number": units, **measured, "life": random.normal(size=30)[units]}, units
 
 
+@among(DEPENDENT, "groups")
+def numbered_samples_with_nothing_else_alike(random):
+    units, measured, ill = visits(random, [4] * 120, 5, 5)
+    ids = texts("{}-{}", units + 300, np.arange(480) % 4)
+    return shuffled(random, {"sample_id": ids, **measured, "ill": ill}, units)
+
+
 @among(DEPENDENT, "runs")
 def patients_in_runs(random):
     units, measured, ill = visits(random, [6] * 150)

@@ -49,11 +49,11 @@ def test_weights_move_the_guess():
 
 
 def test_a_baseline_that_is_cut_down_says_so(monkeypatch):
-    monkeypatch.setattr(baselines, "BUDGET", 4e7)
+    monkeypatch.setattr(baselines, "BUDGET", 2e7)
     monkeypatch.setattr(baselines, "MOST_TREE_INPUTS", 1)
     train = Dataset(INPUTS, (INPUTS[:, 2] > 0).astype(int), ("a", "b"))
     found = baseline_outputs(train, INPUTS, 0, 1)
-    assert "1 most telling of 3 inputs and 19 larger steps" in found.bounds["gradient boosting"]
+    assert "1 most telling of 3 inputs and 10 larger steps" in found.bounds["gradient boosting"]
     assert np.mean(found.outputs["gradient boosting"].argmax(axis=1) != train.labels) < 0.02
     many = replace(train, labels=np.arange(600) % 30, classes=tuple(map(str, range(30))))
     found = baseline_outputs(many, INPUTS, 0, 1)

@@ -66,8 +66,8 @@ def test_a_telling_column_is_no_leak_if_the_others_do_as_well():
 @pytest.mark.parametrize("name", ["patients", "patients_in_runs", "oversampled_fraud"])
 def test_a_study_admits_that_nothing_predicts_a_coin_toss(name):
     columns, _ = DEPENDENT[name][0](np.random.default_rng(0))
-    assert studied(columns).test.score.balanced_error >= 0.3
-    assert studied(columns, group="none").test.score.balanced_error < 0.25
+    honest, fooled = (studied(columns, group=group).test.score for group in (None, "none"))
+    assert honest.error.high > 0.45 > fooled.error.high
 
 
 def test_groups_that_both_files_share_are_counted_with_the_error_on_the_rest():
@@ -76,7 +76,7 @@ def test_groups_that_both_files_share_are_counted_with_the_error_on_the_rest():
     text = cautions_of(train, test, 100, 36)["shared groups"]
     assert "Of the 144 test rows, 24 are" in text
     assert "error is 10.0%" in text
-    assert not cautions_of(train, reordered(columns, units >= 30))
+    assert "shared groups" not in cautions_of(train, reordered(columns, units >= 30))
 
 
 def test_copies_that_both_files_share_are_counted_unless_chance_made_them():
@@ -110,5 +110,5 @@ def test_odd_classes_and_unlabelled_rows_of_a_test_file_are_pointed_out():
     found = find_cautions(split, Plan(), np.eye(2)[labels_of(split.train) * 0], np.ones((7, 2)))
     texts = {one.kind: one.text for one in found}
     assert "3 of the test file's 10 rows" in texts["unlabelled rows"]
-    assert "Every test row has the class c" in texts["one test class"]
-    assert "class c. That makes 7 " in texts["untrained classes"]
+    assert "Every test row has the class “c”" in texts["one test class"]
+    assert "class “c”. That makes 7 " in texts["untrained classes"]

@@ -4,7 +4,18 @@ import csv
 
 import numpy as np
 import pytest
-from gallery import CLEAN, DAY, DEPENDENT, SERIES, ordinary, reordered, table_of, texts
+from gallery import (
+    CLEAN,
+    DAY,
+    DEPENDENT,
+    SERIES,
+    named,
+    ordinary,
+    reordered,
+    table_of,
+    texts,
+    wander,
+)
 
 from nnet.core.errors import NnetError
 from nnet.core.readers import Reading, read_table
@@ -60,7 +71,7 @@ def test_a_drifting_series_is_tested_on_its_end_even_if_the_file_is_shuffled():
     order = np.random.default_rng(0).permutation(1000)
     split = divided(reordered(made("prices_by_date_alone"), order))
     assert values(split.test, "date").min() == 800 * DAY > values(split.train, "date").max()
-    assert "latest by date, from 1972-03-11 on" in split.division.text
+    assert "latest by “date”, from 1972-03-11 on" in split.division.text
 
 
 @pytest.mark.parametrize("name", CLEAN)
@@ -85,7 +96,7 @@ def test_a_column_of_units_is_no_input_unless_the_user_keeps_it():
     columns, _ = made("patients")
     split = divided(columns)
     assert "patient_id" not in (*split.train.schema.names, *split.test.schema.names)
-    assert "each patient_id (150 groups)" in split.division.text
+    assert "each “patient_id” (150 groups)" in split.division.text
     kept = read_table(columns, reading=Reading(True, keep="patient_id"))
     assert "patient_id" in split_rows(kept, None, Plan(group="patient_id")).train.schema.names
 
@@ -149,3 +160,13 @@ def test_a_column_that_cannot_divide_the_rows_is_refused(plan, message):
     extra = {"season": ["autumn", "spring"] * 500, "half": [0, 1] * 500}
     with pytest.raises(NnetError, match=message):
         divided(extra | panel(), **plan)
+
+
+def test_every_class_is_trained_on_where_each_is_one_speaker_or_one_recording():
+    random = np.random.default_rng(0)
+    speakers = np.repeat(np.arange(24), 200)
+    recorded = {**named(wander(random, 4800, 5, 15)), "who": texts("s{}", speakers)}
+    for columns in recorded, {"speaker_id": speakers + 1} | recorded:
+        split = divided(columns)
+        assert split.division.kind == "runs"
+        assert split.train.target.counts.min() >= 120

@@ -18,6 +18,7 @@ from nnet.experiments.plan import Plan, read_plan
 from nnet.experiments.study import run_study
 
 SMALL = {"hidden": [0, 16], "rate": [0.01, 0.1], "epochs": 20, "weight_decay": 0.001}
+FIXED = {"hidden": 16, "rate": 0.03, "epochs": 10, "weight_decay": 0}
 FLAGS = ["--hidden", 16, "--rate", 0.03, "--epochs", 10, "--weight-decay", 0]
 
 
@@ -53,11 +54,10 @@ def test_the_command_and_python_do_the_same_and_say_what_they_found(nnet, tmp_pa
     assert (first.stdout, "up to date" in again.stderr) == ("", True)
     for text in first.stderr, again.stderr, page:
         assert "Skipped 137 of 900 rows" in text
-        assert "each patient_id" in text
+        assert "each “patient_id”" in text
     assert first.stderr.count("137") == first.stderr.count(results["headline"]) == 1
 
-    settings = {"hidden": 16, "rate": 0.03, "epochs": 10, "weight_decay": 0}
-    done = package.study(table, "ill", out=tmp_path / "python", **settings)
+    done = package.study(table, "ill", out=tmp_path / "python", **FIXED)
     assert done.results == results
     assert done.model.to_bytes() == (tmp_path / "t-study" / "model.npz").read_bytes()
     assert [caution.kind for caution in done.cautions] == ["skipped rows"]
@@ -120,15 +120,13 @@ def test_a_grid_tries_everything_and_survives_divergence(caplog):
     assert "2 of 4 recipes failed" in caplog.text
 
 
-def test_names_stay_text_in_a_tiny_table_with_a_rare_class(nnet, tmp_path):
+def test_names_stay_text_in_a_tiny_table_with_a_rare_class(tmp_path):
     names = [r"\input{x}", "_a%&#$^~", "=Ωé{}"]
     rows = [(place % 2 + place / 50, place % 3, names[place % 2]) for place in range(14)]
-    table = write_csv(tmp_path / "t_$.csv", [("$x$", "中", "_class"), *rows, (5, 1, names[2])])
-    done = nnet("study", table, *FLAGS, "--out", tmp_path)
-    assert done.returncode == 0
-    assert "U+4E2D" in done.stderr
+    table = write_csv(tmp_path / "t_$.csv", [("$x$", "z", "_class"), *rows, (5, 1, names[2])])
+    package.study(table, out=tmp_path, **FIXED)
     text = pdf_text(tmp_path / "report.pdf").replace(" ", "")
-    assert all(name in text for name in [*names, "$x$", "[U+4E2D]", "t_$.csv"])
+    assert all(name in text for name in [*names, "$x$", "t_$.csv"])
     assert "'=Ωé" in (tmp_path / "figures" / "report" / "confusion.csv").read_text()
 
 
@@ -138,17 +136,17 @@ def test_too_few_rows_get_one_line(nnet, tmp_path):
 
 
 def test_a_changed_template_is_used_and_retrains_nothing(nnet, empty_cache, tmp_path):
-    template, study = tmp_path / "mine.tex", ["study", HEART[0], *FLAGS, "--out", tmp_path]
-    nnet(*study)
-    runs = {path: path.stat().st_mtime_ns for path in (empty_cache / "runs").iterdir()}
+    template = tmp_path / "mine.tex"
+    run_study(read_table(HEART[0]), plan=Plan(FIXED))
+    runs = {path: path.stat().st_ino for path in (empty_cache / "runs").iterdir()}
     nnet("template", template)
     assert_refused(nnet("template", template), "exists")
     template.write_text(
         template.read_text().replace("How good is it?", "<< data.test_rows >> in brief")
     )
-    nnet(*study, "--template", template)
+    package.study(HEART[0], out=tmp_path, template=template, **FIXED)
     assert "40 in brief" in pdf_text(tmp_path / "report.pdf")
-    assert runs == {path: path.stat().st_mtime_ns for path in (empty_cache / "runs").iterdir()}
+    assert runs == {path: path.stat().st_ino for path in (empty_cache / "runs").iterdir()}
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from ...core.table import Column, Table
 from .clumps import find_clumps
 from .copies import find_copies
 from .likeness import Profile, components, target_of
-from .names import tells_time
+from .names import is_date, tells_time
 from .runs import find_runs
 from .units import Units, find_units
 
@@ -43,7 +43,8 @@ def find_dependence(
     if named:
         return Dependence("groups", _joined(named.groups, copies), (named,))
     profile = Profile.of(table.columns)
-    if units := find_units(table, profile, random):
+    units = find_units(table, profile, random)
+    if units := [one for one in units if not _are_the_classes(one.groups, table)]:
         groups = _joined(units[0].groups, copies)
         nested = [one for one in units if _is_within(one.groups, groups)]
         return Dependence("groups", groups, tuple(nested))
@@ -75,7 +76,7 @@ def _find_series(
         by_clock = clock if order is orders[0] else None
         ordered = replace(profile, values=profile.values[order])
         target = target_of(table).take(rows[order])
-        shuffled = not time and np.median(np.abs(np.diff(order))) > len(rows) / 10
+        shuffled = not time and np.sum(np.abs(np.diff(order)) > len(rows) / 10) > len(rows) / 2
         if runs := find_runs(ordered, target, bool(by_clock), bool(shuffled), random):
             groups, times = runs.groups[np.argsort(order)], None
             if runs.drifts and (by_clock or table.is_regression):
@@ -89,12 +90,20 @@ def _clock(table: Table) -> Column | None:
     clocks = [
         column
         for column in (*table.columns, *(each.column for each in table.left_out))
-        if column.kind == "date" or (column.kind == "number" and tells_time(column.name))
-        if column.spelling.order != "time" and not column.missing.any()
-        if column.kind == "date" or (np.diff(column.values) >= 0).all()
+        if is_date(column) or (column.kind == "number" and tells_time(column.name))
+        if not column.missing.any() and (is_date(column) or (np.diff(column.values) >= 0).all())
     ]
     finest = max(clocks, key=lambda column: len(np.unique(column.values)), default=None)
     return finest if finest and len(np.unique(finest.values)) >= 20 else None
+
+
+def _are_the_classes(groups: Integers, table: Table) -> bool:
+    """Where the task is to recognise the units, such as speakers, none can be held out."""
+    if table.is_regression:
+        return False
+    labels = numbered(target_of(table).values)
+    spread = np.bincount(np.unique(labels * len(groups) + groups) // len(groups))
+    return bool(np.mean(spread[labels] == 1) > 0.5)
 
 
 def _is_within(inner: Integers, outer: Integers) -> bool:

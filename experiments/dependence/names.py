@@ -68,6 +68,11 @@ def is_labelled(name: str) -> bool:
     )
 
 
+def is_date(column: Column) -> bool:
+    """A time of day is none."""
+    return column.kind == "date" and column.spelling.order != "time"
+
+
 def tells_time(name: str) -> bool:
     return any(word in TIMES.split() for word in _words(name))
 

@@ -6,6 +6,7 @@ and closer than a row some way further on.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from .likeness import SURE, Likeness, Mask, Profile, levels_of, likeness, matche
 FEWEST_ROWS = 40
 STRETCHES = 20
 """A series is cut into no fewer than this, and "some way further on" is one of them."""
+PIECES = 5
 FAR_MORE_ALIKE = 0.4
 """A lead, as `Likeness` defines it."""
 LONGEST_STEP = 24
@@ -70,7 +72,8 @@ def find_runs(
         if starts is not None:
             return Runs(np.cumsum(starts), True, False)
         drifts = _closer(target, rows, rows + stretch, anyone, 0.7)
-        return Runs(np.cumsum(_stretches(alike, rows, step, usual)), False, drifts)
+        starts = _stretches(alike, rows, step, usual)
+        return Runs(np.cumsum(_within_classes(starts, labels)), False, drifts)
     return None
 
 
@@ -156,4 +159,18 @@ def _stretches(alike: Profile, rows: Integers, step: int, usual: float) -> Mask:
     for middle in range(length, count - length // 2 - step, length):
         first = middle - length // 3
         starts[first + jumps[first : middle + length // 3].argmax() + 1] = True
+    return starts
+
+
+def _within_classes(starts: Mask, labels: Column) -> Mask:
+    """Where each class is one recording, it needs stretches of its own on both sides of a split."""
+    edges = np.flatnonzero(np.diff(labels.values)) + 1
+    if not labels.categories or len(edges) >= len(np.unique(labels.values)):
+        return starts
+    starts = starts.copy()
+    for first, end in pairwise([0, *edges, len(starts)]):
+        if starts[first:end].sum() < PIECES:
+            starts[first:end] = False
+            starts[np.linspace(first, end, PIECES, endpoint=False).astype(int)] = True
+    starts[0] = False
     return starts

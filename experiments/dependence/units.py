@@ -54,7 +54,7 @@ def find_units(table: Table, profile: Profile, random: np.random.Generator) -> l
         for cut in _cuts(column):
             groups = unit_numbers(column, cut)
             evidence = _Evidence(column, groups, table, profile, strangers, random)
-            if evidence.recurs and (evidence.prefix_holds() if cut else evidence.holds(is_input)):
+            if evidence.recurs and (evidence.part_holds(cut) if cut else evidence.holds(is_input)):
                 order = hint(column) is not Hint.BEING, evidence.count
                 found.append((order, Units(column.name, groups, cut)))
                 break
@@ -136,7 +136,15 @@ class _Evidence:
         enough = many or named is Hint.BEING or (named is Hint.THING and self.count >= MANY / 2)
         return enough and self._alike(SOMEWHAT_ALIKE if many else TOLD_APART, 1)
 
-    def prefix_holds(self) -> bool:
+    def part_holds(self, cut: slice) -> bool:
+        """Parts of identifiers also recur by chance. Those of units are followed by a count."""
+        if self.recurring < 0.2:
+            return False
+        if not cut.start and self.count >= MANY and len(self.groups) / self.count <= SMALL:
+            endings = unit_numbers(self.column, slice(cut.stop, None))[~self.column.missing]
+            counted = len(np.unique(endings)) <= 1.5 * np.bincount(self.groups).max()
+            if counted and hint(self.column) in (Hint.BEING, Hint.THING):
+                return True
         enough = self.count >= (FEWEST_BEINGS if hint(self.column) is Hint.BEING else MANY / 2)
         return enough and self.recurring >= 0.5 and self._alike(SOMEWHAT_ALIKE, 1)
 

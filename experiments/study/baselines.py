@@ -138,17 +138,20 @@ def _linear(views: Sequence[View], budget: float, seed: int) -> _Rival:
 
 
 def _forest(view: View, budget: float, seed: int, cuts: list[str]) -> _Rival:
-    """With Breiman's settings, and a few trees at a time, since many classes make them large."""
+    """A few trees at a time, since many classes make them large."""
     train, width = view[0], view[0].inputs.shape[1]
-    if train.classes:
-        kind, tried, leaf = ensemble.RandomForestClassifier, math.isqrt(width), 1
-    else:
-        kind, tried, leaf = ensemble.RandomForestRegressor, math.ceil(width / 3), 3
-    per_row = 14 * math.log2(len(train)) * (1 + tried) * (1 + _scores(train) / 40)
-    drawn = int(min(len(train), budget / (TREES * per_row), MOST_OUTPUTS / 5 / _scores(train)))
+    per_input = 14 * math.log2(len(train)) * (1 + _scores(train) / 40)
+    kind, tried = ensemble.RandomForestClassifier, math.isqrt(width)
+    if not train.classes:
+        kind, tried = ensemble.RandomForestRegressor, width
+        if (affordable := int(budget / (TREES * per_input * len(train)))) < width / 1.5:
+            tried = max(affordable, math.ceil(width / 3))
+            cuts.append(f"{tried} of {width} inputs for each split")
+    drawn = int(min(budget / (TREES * per_input * (1 + tried)), MOST_OUTPUTS / 5 / _scores(train)))
+    drawn = len(train) if drawn > len(train) / 1.5 else drawn
     if drawn < len(train):
         cuts.append(f"{drawn:,} of the {len(train):,} rows for each tree")
-    forest = partial(kind, TREES_PER_JOB, max_features=tried, min_samples_leaf=leaf)
+    forest = partial(kind, TREES_PER_JOB, max_features=tried)
     seeds = np.random.SeedSequence(seed).generate_state(TREES // TREES_PER_JOB).tolist()
     forests = (partial(forest, max_samples=drawn, random_state=one) for one in seeds)
     jobs = [partial(lambda make: _outputs(make(), *view), make) for make in forests]

@@ -12,6 +12,7 @@ from ...core.tasks import Classification, Regression
 from ..dependence.copies import find_copies
 from ..dependence.likeness import Mask, target_of
 from ..dependence.units import unit_numbers
+from ..division import quoted
 from ..plan import NO_GROUPS, Plan
 from ..splits import Split, labels_of
 from ..statistics import Verdict, compare_parts, judge
@@ -59,7 +60,7 @@ def measure(table: Table) -> str:
 
 def named(names: Sequence[str]) -> str:
     words = [
-        *names[:MOST_NAMED],
+        *map(quoted, names[:MOST_NAMED]),
         *([f"{len(names) - MOST_NAMED} more"] if names[MOST_NAMED:] else []),
     ]
     return " and ".join([", ".join(words[:-1]), words[-1]] if words[1:] else words)
@@ -73,7 +74,7 @@ def _shared(split: Split, plan: Plan, predicted: Labels) -> Iterator[Caution]:
     if units and (plan.group or not plan.time) and (column := both.find(units.column)):
         known = seen_before(unit_numbers(column, units.cut), split.train)
         if known.any():
-            relation = f"in a group, by {units.column}, that the training file has too"
+            relation = f"in a group, by {quoted(units.column)}, that the training file has too"
             text = _flattered(split, predicted, known, relation)
             yield Caution("shared groups", (units.column,), text)
             return
@@ -98,8 +99,8 @@ def _too_early(split: Split, plan: Plan) -> Iterator[Caution]:
         before, after = np.split(clock.values, [len(split.train)])
         if early := int(np.sum(after < np.nanmax(before))):
             text = (
-                f"By {clock.name}, the training file goes on past {early:,} of the {len(after):,} "
-                "test rows. So the figures are not those of a forecast."
+                f"By {quoted(clock.name)}, the training file goes on past {early:,} of the "
+                f"{len(after):,} test rows. So the figures are not those of a forecast."
             )
             yield Caution("test not later", (clock.name,), text)
 
@@ -146,11 +147,11 @@ def _of_test_file(caution: Caution) -> Caution:
 def _unlabelled(split: Split) -> Iterator[Caution]:
     target = target_of(split.train).name
     if split.unlabelled and split.set_aside:
-        text = f"No row of the test file has a {target}, so training rows were set aside instead."
+        text = "No row of the test file has a target, so training rows were set aside instead."
         yield Caution("unlabelled rows", (target,), text)
     elif split.unlabelled:
         total = split.unlabelled + len(split.test)
-        text = f"Left out {split.unlabelled:,} of the test file's {total:,} rows, with no {target}."
+        text = f"Left out {split.unlabelled:,} of the test file's {total:,} rows, with no target."
         yield Caution("unlabelled rows", (target,), text)
 
 
@@ -159,8 +160,8 @@ def _untested_classes(split: Split) -> Iterator[Caution]:
     tested = np.unique(target.values)
     if len(tested) == 1:
         text = (
-            f"Every test row has the class {target.show(tested[0])}, so the figures say nothing of "
-            "how well the others are recognised."
+            f"Every test row has the class {quoted(target.show(tested[0]))}, so the figures say "
+            "nothing of how well the others are recognised."
         )
         yield Caution("one test class", (target.name,), text)
     if len(foreign := np.setdiff1d(tested, labels_of(split.train))):

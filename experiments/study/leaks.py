@@ -14,13 +14,13 @@ from ..runner import Runner
 from ..splits import Split, labels_of
 from .cautions import measure, named, predictions, shown
 from .fitting import fit_model
+from .formulas import impurity
 from .giveaways import find_giveaways
 from .survey import error_on
 
-TIMES_WORSE, LEAST_LOSS = 6, 0.03
-"""The other columns' loss must be this many times the suspects', and this much at least."""
-SOME_SIGNAL = 0.98
-
+TIMES_WORSE, FAR_WORSE, LEAST_LOSS = 6, 0.4, 0.03
+"""The other columns' loss must be so many times the suspects', or so far above it."""
+SOME_SIGNAL, SOME_OF_VALUE = 0.98, 0.8
 MANY_ROWS = 20_000
 """From here on the second model is made with the least effort."""
 
@@ -43,10 +43,11 @@ def leak_cautions(
     other = fit_model(train, folds, plan, runner)
     without = other.model.network.outputs(other.encoder.encode(test).inputs, runner.cores)
     loss, loss_without = (_loss(split.train, one) for one in (held_out, other.held_out))
-    if loss_without < max(TIMES_WORSE * found.loss, LEAST_LOSS, 1.5 * loss):
+    worse = min(TIMES_WORSE * found.loss, found.loss + FAR_WORSE)
+    if loss_without < max(worse, LEAST_LOSS, 1.5 * loss):
         return []
-    # Where a few columns make a rule and the rest know nothing, the rule is simply the answer.
-    if found.is_rule and loss_without > SOME_SIGNAL:
+    # A leak hides what the honest columns know. If they know nothing, it is simply the cause.
+    if found.doubtful and loss_without > (SOME_OF_VALUE if train.is_regression else SOME_SIGNAL):
         return []
     errors = [
         shown(split.test, error_on(split, predictions(split.test, one)).value)
@@ -73,4 +74,4 @@ def _loss(train: Table, outputs: Floats) -> float:
         average = np.full_like(outputs, labels.mean(), float)
         return (Regression().error(outputs, labels) / Regression().error(average, labels)) ** 2
     errors = Classification(outputs.shape[1]).squared_errors(outputs, labels)
-    return float(errors.mean() / (1 - np.square(np.bincount(labels) / len(labels)).sum()))
+    return float(errors.mean() / impurity(labels))
