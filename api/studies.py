@@ -43,8 +43,10 @@ class Study:
     def __repr__(self) -> str:
         return "\n".join([*closing_lines(self.results), f"See {self.folder / 'report.pdf'}"])
 
-    def _repr_html_(self) -> str:
+    def _repr_html_(self) -> str | None:
         """In a frame, so that the report's styles and the notebook's leave each other alone."""
+        if not self.html:  # A template that only LaTeX can typeset gives no web page.
+            return None
         style = "width: 100%; height: 50em; border: 0; background: white"
         return f'<iframe sandbox style="{style}" srcdoc="{html.escape(self.html)}"></iframe>'
 
@@ -95,7 +97,7 @@ def study(
         model, files = result.model, build(result, report)
     folder.publish(files)
     done = Study(
-        folder.path, model, json.loads(files["results.json"]), files["report.html"].decode()
+        folder.path, model, json.loads(files["results.json"]), files.get("report.html", b"").decode()
     )
     for caution in done.cautions:
         notices.warning(caution.text)

@@ -49,7 +49,7 @@ def test_weights_move_the_guess():
 
 
 def test_a_baseline_that_is_cut_down_says_so(monkeypatch):
-    monkeypatch.setattr(baselines, "BUDGET", 2e7)
+    monkeypatch.setattr(baselines, "BUDGET", 1e7)
     monkeypatch.setattr(baselines, "MOST_TREE_INPUTS", 1)
     train = Dataset(INPUTS, (INPUTS[:, 2] > 0).astype(int), ("a", "b"))
     found = baseline_outputs(train, INPUTS, 0, 1)

@@ -1,5 +1,6 @@
 """A few columns that together tell the target almost exactly. Losses are as in giveaways.py."""
 
+import warnings
 from collections.abc import Sequence
 
 import numpy as np
@@ -81,14 +82,15 @@ def find_rule(columns: Sequence[Column], target: Column) -> tuple[list[str], flo
     tries = [(tree, ordered, np.argsort(-worth)[:size].tolist()) for size in (2, 3)]
     if labels.max() == 1:
         values = _numbers(columns)
-        values = (values - values.mean(axis=0)) / values.std(axis=0).clip(1e-12)
-        line = LogisticRegression(C=1e3, solver="liblinear")
+        # Large inputs all but switch off the penalty, which would blur a sharp boundary.
+        values = 30 * (values - values.mean(axis=0)) / values.std(axis=0).clip(1e-12)
+        line = LogisticRegression(solver="newton-cholesky")
         tries += [(line, values, _best_terms(values, labels * 1.0, size)[0]) for size in (2, 3)]
     for model, inputs, places in tries:
         if places and len(places) < len(columns):
-            guesses = model.fit(inputs[kept][:, places], labels[kept]).predict(
-                inputs[held][:, places]
-            )
+            with warnings.catch_warnings(action="ignore"):  # A perfect fit does not converge.
+                model.fit(inputs[kept][:, places], labels[kept])
+            guesses = model.predict(inputs[held][:, places])
             loss = (2 * np.sum(guesses != labels[held]) + 1) / len(held) / impurity(labels)
             if loss <= BY_SEVERAL:
                 return [columns[place].name for place in places], float(loss)
