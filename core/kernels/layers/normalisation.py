@@ -20,11 +20,13 @@ from ..linalg.memory import Grid, Indices
 from ..linalg.simd import (
     LANES,
     Line,
+    Pointer,
     fma,
     inlined,
     kernel,
     lane_numbers,
     load,
+    prefetch,
     splat,
     sqrt,
     store,
@@ -106,7 +108,7 @@ def forward(layer: State, step: Step) -> None:
         for channel in range(0, channels, LANES):
             sums, squares = splat(0), splat(0)
             for place in range(channel, flow.outputs.columns, channels):
-                values = load(inputs + place)
+                values = _load_ahead(inputs + place, flow.inputs)
                 sums, squares = sums + values, fma(values, values, squares)
             _add_pair(moments, channel, sums, squares)
     wait_for_all(step)
@@ -117,7 +119,10 @@ def forward(layer: State, step: Step) -> None:
             mean, factor, scale, shift = _coefficients(layer, channel, step)
             gain = factor * scale * _sign(scale)
             for place in range(channel, flow.outputs.columns, channels):
-                values, _ = respond(activation, fma(load(inputs + place) - mean, gain, shift))
+                values, _ = respond(
+                    activation, fma(_load_ahead(inputs + place, flow.inputs) - mean, gain, shift)
+                )
+                prefetch(outputs + place + flow.outputs.stride)
                 store_first(outputs + place, values, channels - channel)
 
 
@@ -135,8 +140,11 @@ def backward(layer: State, step: Step) -> None:
             mean, factor, scale, shift = _coefficients(layer, channel, step)
             gain, of_scale, of_shift = factor * scale * _sign(scale), splat(0), splat(0)
             for place in range(channel, flow.outputs.columns, channels):
-                centred = load(inputs + place) - mean
-                delta = load(deltas + place) * respond(activation, fma(centred, gain, shift))[1]
+                centred = _load_ahead(inputs + place, flow.inputs) - mean
+                delta = (
+                    _load_ahead(deltas + place, flow.deltas)
+                    * respond(activation, fma(centred, gain, shift))[1]
+                )
                 of_scale, of_shift = fma(delta, centred, of_scale), of_shift + delta
             _add_pair(gradient, channel, of_scale * factor * _sign(scale), of_shift)
     wait_for_all(step)
@@ -149,9 +157,13 @@ def backward(layer: State, step: Step) -> None:
             of_scale, of_shift = _means(layer, layer.gradients, channel, step)
             gain, tilt = factor * scale * _sign(scale), of_scale * factor * _sign(scale)
             for place in range(channel, flow.outputs.columns, channels):
-                centred = load(inputs + place) - mean
-                delta = load(deltas + place) * respond(activation, fma(centred, gain, shift))[1]
+                centred = _load_ahead(inputs + place, flow.inputs) - mean
+                delta = (
+                    _load_ahead(deltas + place, flow.deltas)
+                    * respond(activation, fma(centred, gain, shift))[1]
+                )
                 delta = delta - fma(centred, tilt, of_shift)
+                prefetch(out + place + flow.input_deltas.stride)
                 store_first(out + place, delta * gain, channels - channel)
 
 
@@ -167,6 +179,13 @@ def update(layer: State, step: Step) -> None:
             mean -= load(row(running, 0) + channel)
             variance -= load(row(running, 1) + channel)
             _add_pair(running, channel, mean * weight, variance * weight)
+
+
+@inlined
+def _load_ahead(place: Pointer, batch: Matrix) -> Line:
+    """Load a line, and start to fetch the next example's."""
+    prefetch(place + batch.stride)
+    return load(place)
 
 
 @inlined

@@ -6,9 +6,9 @@ many tiles and channels, that is 36 matrix products. Channels must come in whole
 
 from .dense_product import dense_product
 from .filtering import Filtering, chunk_gradient, filters_of
-from .matrices import clear, matrix_at, row, rows_of, transpose
+from .matrices import Matrix, clear, matrix_at, row, rows_of, transpose
 from .memory import SLACK
-from .simd import Pointer, inlined, kernel
+from .simd import LANES, Pointer, inlined, kernel, prefetch
 from .winograd_tiles import (
     POINTS,
     Stack,
@@ -40,7 +40,11 @@ def forward(layer: Filtering, first: int, last: int, room: Pointer) -> None:
     for start in range(begin, end, GROUP):
         inputs, sums = _tiles_after(filters, min(GROUP, end - start))
         read_inputs(layer, start, inputs)
-        _multiply(inputs, filters, sums)
+        for point in range(POINTS):
+            _prefetch(layer, layer.inputs, start + GROUP, point)
+            _prefetch(layer, layer.outputs, start, point)
+            _prefetch(layer, layer.winners, start, point)
+            _multiply(plane(inputs, point), plane(filters, point), plane(sums, point))
         write_outputs(layer, start, sums)
 
 
@@ -63,20 +67,35 @@ def backward(layer: Filtering, first: int, last: int, grain: int, room: Pointer)
             read_inputs(layer, start, inputs)
             read_deltas(layer, start, deltas, row(biases, 0))
             for point in range(POINTS):
+                _prefetch(layer, layer.inputs, start + GROUP, point)
+                _prefetch(layer, layer.input_deltas, start, point)
                 a, b, out = plane(inputs, point), plane(deltas, point), plane(slopes, point)
                 dense_product(a.data, 1, a.stride, b, out, start > begin)
+                _prefetch(layer, layer.deltas, start + GROUP, point)
+                _prefetch(layer, layer.winners, start + GROUP, point)
                 if layer.input_deltas.rows:  # They take the inputs' place.
-                    dense_product(b.data, b.stride, 1, plane(turned, point), a, False)
+                    _multiply(b, plane(turned, point), a)
             if layer.input_deltas.rows:
                 add_input_deltas(layer, start, inputs)
         write_gradient(slopes, gradient)
 
 
 @inlined
-def _multiply(a: Stack, b: Stack, out: Stack) -> None:
-    for point in range(POINTS):
-        left = plane(a, point)
-        dense_product(left.data, left.stride, 1, plane(b, point), plane(out, point), False)
+def _multiply(a: Matrix, b: Matrix, out: Matrix) -> None:
+    dense_product(a.data, a.stride, 1, b, out, False)
+
+
+@kernel
+def _prefetch(layer: Filtering, batch: Matrix, start: int, point: int) -> None:
+    """One point's share of the values of a group of tiles, roughly.
+
+    Tiles visit memory in an order that the processor cannot guess, while the products leave it idle.
+    """
+    down, across = count_tiles(layer)
+    share = GROUP * batch.stride / (down * across * POINTS)
+    begin = int(share * (start / GROUP * POINTS + point))
+    for place in range(begin, begin + int(share), LANES):
+        prefetch(batch.data + place)
 
 
 @inlined
