@@ -212,7 +212,3 @@ def format_setting(value: object) -> str:
     if isinstance(value, tuple):
         return ",".join(map(str, value)) or "0"
     return f"{value:.12g}" if isinstance(value, float) else str(value)
-
-
-HW3 = Recipe()
-HW5 = Recipe(hidden=(256,), rate=1.0, epochs=30, batch_size=10, shuffle="epoch")

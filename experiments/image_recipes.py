@@ -1,5 +1,10 @@
-"""Recipes for images, sized to their shape, their number and the time that there is."""
+"""Recipes for images, sized to their shape, their number and the time that there is.
 
+The settings come from trials on hold-out images of MNIST's and Fashion-MNIST's training files.
+Time is reckoned from counts of the work, so that a recipe is the same on every machine.
+"""
+
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -10,8 +15,15 @@ from ..core.recipe import Recipe
 from .runs import cost_of
 
 DISTORTIONS = ("shift", "mirror", "warp")
-COST_PER_SECOND = 3.4e10
+"""Shifts alone; shifts and mirror images; or the turning and bending that suit handwriting."""
+COST_PER_SECOND = 3.2e10
+"""Of `Trial.cost`, on one core of the machine that docs/performance.md describes."""
 WIDTHS = (16, 32, 48, 64)
+"""Channels come in whole lines, which Winograd's method needs."""
+SMALLEST_POOLED = 6
+"""An image with a side shorter than this is not pooled again."""
+COMMITTEE = 4
+
 BASE = Recipe(
     hidden=(),
     activation="relu",
@@ -21,10 +33,8 @@ BASE = Recipe(
     normalisation="batch",
     rate=0.1,
     momentum=0.9,
-    weight_decay=5e-4,
     schedule="one-cycle",
     shuffle="epoch",
-    dropout=0.2,
     label_smoothing=0.1,
     batch_size=64,
 )
@@ -33,33 +43,68 @@ BASE = Recipe(
 def image_recipe(
     shape: ImageShape, images: int, seconds: float, distortion: str = "shift"
 ) -> Recipe:
-    fitted = [_filling(_network(shape, width), images, seconds) for width in WIDTHS]
-    recipe = next((one for one in reversed(fitted) if one.epochs >= 25), fitted[0])
-    side = min(shape[:2])
-    if distortion == "warp":
-        return replace(recipe, affine=0.15, elastic=side / 56)
-    mirror = "average" if distortion == "mirror" else "none"
-    return replace(recipe, shift=round(side / 20), mirror=mirror)
+    """The widest network that one core can train for enough epochs in about `seconds`."""
+    batch_size, enough = _batch_size(images), _enough_epochs(images)
+    for width in reversed(WIDTHS):
+        recipe = replace(_network(shape, width), batch_size=batch_size)
+        affordable = seconds * COST_PER_SECOND / _epoch_cost(recipe, shape, images)
+        if affordable >= enough:
+            break
+    epochs = max(1, round(min(affordable, 3 * enough)))
+    steps = epochs * math.ceil(images / batch_size)
+    # Normalised weights need decay to keep learning, and a short run needs more in each step.
+    decay = _rounded(min(0.37 / steps**0.65, 0.01))
+    rate = _rounded(BASE.rate * math.sqrt(batch_size / BASE.batch_size))
+    recipe = replace(recipe, epochs=epochs, rate=rate, weight_decay=decay)
+    return _distorted(recipe, shape, distortion)
 
 
 def digit_committee(shape: ImageShape, images: int, seconds: float) -> tuple[Recipe, ...]:
-    member = image_recipe(shape, images, seconds / 4, "warp")
-    return tuple(replace(member, seed=seed) for seed in range(4))
+    """Networks for handwriting that differ in their seeds, and take about `seconds` together."""
+    member = image_recipe(shape, images, seconds / COMMITTEE, "warp")
+    return tuple(replace(member, seed=seed) for seed in range(COMMITTEE))
 
 
 def _network(shape: ImageShape, width: int) -> Recipe:
-    side, conv, pool_after = min(shape[:2]), [width], []
-    while side >= 6:
-        pool_after.append(len(conv))
-        side //= 2
-        if side >= 6 or len(conv) == 1:
-            conv += [conv[-1], min(2 * conv[-1], 8 * width)]
-    return replace(BASE, conv=tuple(conv), pool_after=tuple(pool_after), image_shape=shape)
+    """Five convolutions, behind narrower ones that halve a large image. A tiny one gets three."""
+    pools = (min(shape[:2]) // SMALLEST_POOLED).bit_length()
+    if pools < 2:
+        conv, pooled = (width, width, 2 * width), (3,) * pools
+        return replace(BASE, image_shape=shape, conv=conv, pool_after=pooled, dropout=0.2)
+    stem = [WIDTHS[0] * max(1, width // WIDTHS[0] >> depth) for depth in range(pools - 3, 0, -1)]
+    channels = (*stem, width, width, 2 * width, 2 * width, 4 * width)
+    numbers = (*range(1, len(stem) + 2), len(stem) + 3, len(stem) + 5)[-pools:]
+    return replace(
+        BASE, image_shape=shape, conv=channels, pool_after=numbers, global_pool="average"
+    )
 
 
-def _filling(recipe: Recipe, images: int, seconds: float) -> Recipe:
-    assert recipe.image_shape
-    inputs = np.empty((0, np.prod(recipe.image_shape)), np.float32)
-    architecture = design(recipe, Dataset(inputs, np.empty(0, np.int64), tuple("0123456789")))
-    epoch = cost_of(replace(recipe, epochs=1), architecture, images)
-    return replace(recipe, epochs=min(max(int(seconds * COST_PER_SECOND / epoch), 1), 150))
+def _distorted(recipe: Recipe, shape: ImageShape, distortion: str) -> Recipe:
+    side, is_colour = min(shape[:2]), shape[2] > 1
+    if distortion == "warp":
+        return replace(recipe, affine=0.15, elastic=_rounded(side / 56))
+    # Photographs are seldom centred as exactly as scans are.
+    shift = round(side / (10 if is_colour else 20))
+    return replace(recipe, shift=shift, mirror="average" if distortion == "mirror" else "none")
+
+
+def _batch_size(images: int) -> int:
+    """Small enough for several steps in an epoch, and with no last batch too short to normalise."""
+    largest = min(max(images // 8, 8), BASE.batch_size, images)
+    sizes = range(largest, largest // 2, -1)
+    return next((size for size in sizes if -images % size <= 2 * size / 3), largest)
+
+
+def _enough_epochs(images: int) -> float:
+    """Beyond this, a wider network gains more than further epochs do."""
+    return 1000 / math.cbrt(images)
+
+
+def _epoch_cost(recipe: Recipe, shape: ImageShape, images: int) -> float:
+    """The number of classes hardly matters."""
+    blank = Dataset(np.empty((0, math.prod(shape))), np.empty(0, np.int64), ("a", "b"))
+    return cost_of(replace(recipe, epochs=1), design(recipe, blank), images)
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.2g}")

@@ -39,7 +39,7 @@ from .chunks import chunk_sums, descend_by_chunks, total
 
 EPSILON = 1e-5
 REMEMBERED_BATCHES = 10
-VALUE_WORK = 40
+VALUE_WORK = 100
 """The passes over each value wait for memory, and take as long as this many multiplications."""
 
 
