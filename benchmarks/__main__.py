@@ -15,6 +15,7 @@ SHORT = {
     "one_core": ("training", 1),
     "small_networks": ("training", 1),
     "two_cores": ("training", 2),
+    "convolution": ("convolution", 2),
     "prediction": ("training", 1),
     "reading": ("reading", 1),
     "commands": ("commands", 2),

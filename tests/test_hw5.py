@@ -165,7 +165,7 @@ def test_the_report_words_each_conclusion_the_right_way(result):
         "4.7% & sigmoid & 2.90% & lower",
         "1.6% & sigmoid & 2.90% & higher",
         "included. Its test error is 0.78%",
-        "trials that were scored on the test sets",
+        "trials that were scored on MNIST's test set",
         "a little optimistic",
         "on all 400 images, the hold-out ones included",
         "0.1 & 20.00 ± 1.00 & 80.00 ± 1.00",
