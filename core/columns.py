@@ -22,7 +22,7 @@ class Spelling:
     """How the training file wrote a column, so that later files are read the same way.
 
     `mark` is the decimal mark, if the file showed one. `unit` is what stood beside the numbers,
-    such as "%" or "kg". It is None where that is not known. `order` is set for dates alone: "dmy",
+    such as "%", "$" or "kg", or None if that is not known. `order` is set for dates alone: "dmy",
     "mdy", "ymd" where each date shows its own order, "yymd" for 24-01-31, or "time" of day.
     `declared` types and categories were listed by the file's header.
     `gaps` are the words that stood in for a value, and `bounded` allows the likes of <0.5.

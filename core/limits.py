@@ -9,6 +9,7 @@ MAX_INPUTS = 200_000
 """Columns in a file, and inputs per row once encoded."""
 MAX_VALUES = 200_000_000
 """Rows times columns in a file, and rows times inputs once encoded."""
+MAX_SHEET_CELLS = 30_000_000
 MAX_CLASSES = 1_000
 MAX_WEIGHTS = 100_000_000
 

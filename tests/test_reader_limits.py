@@ -1,11 +1,13 @@
 """Input past a limit is refused, in a process with little memory and processor time."""
 
 import gzip
+import io
 import os
 import struct
 import subprocess
 import sys
 
+import openpyxl
 import pytest
 
 from nnet.core import limits
@@ -41,7 +43,15 @@ def values(count):
     return "{" + ",".join(f"v{index}" for index in range(count)) + "}"
 
 
+def workbook_with(cell):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"] = book.active[cell] = 1
+    book.save(content)
+    return content.getvalue()
+
+
 OVERSIZED = {
+    "column CV and row 1,000,000": lambda: workbook_with("CV1000000"),
     "content exceeds": lambda: repeated(b"1,2\n" * (MEGABYTE // 4), 5000),
     "line exceeds": lambda: repeated(b"1" * MEGABYTE, 5000),
     "300,000 columns": lambda: b"1," * 299_999 + b"1\n",

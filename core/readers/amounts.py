@@ -13,7 +13,7 @@ from ..errors import option
 from .categories import truth_of
 from .cells import NO_NUMBER, SEPARATOR, Cells, is_gap
 from .messages import listed, quoted
-from .numerals import NUMERALS, QUANTITY, bound_of, is_number, parse_number
+from .numerals import CURRENCY, NUMERALS, QUANTITY, bound_of, is_number, parse_number
 
 NOT_PLAIN = re.compile(r"\0([-+0-9.eE ]*+[^\0]++)")
 
@@ -62,6 +62,8 @@ def read_numbers(cells: Cells, spelling: Spelling, extent: Extent = None) -> Col
         odd, others = (bare, "") if len(bare) <= len(shares) else (shares, "no ")
         raise cells.fault(odd[0], f"stands among numbers with {others}% sign; write all alike")
     unit = "%" if shares else "" if spelling.unit in (None, "%") else spelling.unit
+    if not unit and (money := re.search(CURRENCY, next(iter(numerals), ""))):
+        unit = money[0]
     spelling = replace(spelling, mark=mark, unit=unit)
     return Column(cells.name, cells.spread(values, math.nan), None, spelling)
 

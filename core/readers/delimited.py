@@ -33,7 +33,7 @@ class _Entries:
 
     def __iter__(self) -> Iterator[Entry]:
         for index, (line, row) in enumerate(self.rows, 1):
-            if any(map(str.strip, row)):
+            if row and (row[0].strip() or any(map(str.strip, row))):
                 self.last = index
                 yield line, index, row
             elif row:

@@ -1,11 +1,12 @@
 """A sheet of an Excel or OpenDocument workbook, whose cells then follow the rules of CSV."""
 
 import io
+import re
 import zipfile
 from collections.abc import Callable, Collection
 from functools import partial
 from itertools import chain
-from typing import Any
+from typing import IO, Any
 
 from .. import limits
 from ..errors import notices, option
@@ -14,9 +15,11 @@ from .cells import cell_text
 from .delimited import read_rows
 from .messages import fault, listed, quoted, refusing_damage
 from .sheet import Sheet
+from .source import BLOCK_SIZE
 
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 OPEN_DOCUMENT = b"opendocument"
+FILLED_CELL = re.compile(rb' r="([A-Z]{1,7})(\d{1,10})"[^<>]*+(?<!/)>')
 MARKUP_PER_BYTE = 4
 """A workbook's XML may be this many times as long as the longest CSV file."""
 DAMAGE = "this is no workbook, or it is damaged or locked; if it is a zip archive, unzip it"
@@ -50,8 +53,29 @@ def read_workbook(
 
 def _check_unpacked_size(source: str, content: bytes) -> None:
     limit = MARKUP_PER_BYTE * limits.MAX_TABLE_BYTES
-    if sum(each.file_size for each in zipfile.ZipFile(io.BytesIO(content)).infolist()) > limit:
-        raise fault(source, f"unpacked, the workbook exceeds the limit of {limit:,} bytes")
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if sum(each.file_size for each in archive.infolist()) > limit:
+            raise fault(source, f"unpacked, the workbook exceeds the limit of {limit:,} bytes")
+        for name in archive.namelist():
+            if name.startswith("xl/worksheets/") and name.endswith(".xml"):
+                with archive.open(name) as markup:
+                    _check_area(source, markup)
+
+
+def _check_area(source: str, markup: IO[bytes]) -> None:
+    """The library fills a rectangle up to the farthest cell, so a stray one can cost gigabytes."""
+    letters, rows, overlap = {b"A"}, 1, b""
+    while block := markup.read(BLOCK_SIZE):
+        cells, overlap = FILLED_CELL.findall(overlap + block), block[-200:]
+        if cells:
+            columns, numbers = zip(*cells, strict=True)
+            letters.update(columns)
+            rows = max(rows, *map(int, set(numbers)))
+    last = max(letters, key=lambda name: (len(name), name))
+    width = sum((code - ord("@")) * 26**place for place, code in enumerate(reversed(last)))
+    if rows * width > limits.MAX_SHEET_CELLS:
+        problem = f"a sheet reaches to column {last.decode()} and row {rows:,}"
+        raise fault(source, f"{problem}, past the limit of {limits.MAX_SHEET_CELLS:,} cells")
 
 
 def _choose(
