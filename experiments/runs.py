@@ -69,7 +69,7 @@ class Trial:
 def cost_of(recipe: Recipe, architecture: Architecture, rows: int) -> float:
     steps = -(-rows // recipe.batch_size)
     per_step = STEP_COST[method_of(recipe, architecture)] * architecture.weight_count
-    per_row = architecture.multiplications + EXAMPLE_OVERHEAD
+    per_row = architecture.work + EXAMPLE_OVERHEAD
     return float(recipe.epochs * (rows * per_row + steps * per_step))
 
 

@@ -16,10 +16,13 @@ from .base import Flow, Layer, Memory, Shape, Start
 from .gates import gate, ungate
 from .ramps import MAX_RAMPS, Ramps, add_ramps, fill_table, knots, update_ramps
 
+RAMP_GATE = 0.2
+"""An input's ramps learn together, and at full strength they would drown its smooth part."""
+
 
 @dataclass(frozen=True)
 class Intake(Layer):
-    """`ramps` counts those of each input. Gates stay at 1 unless the recipe gives them a rate.
+    """`ramps` counts those of each input. Gates stay as they start unless the recipe gives them a rate.
 
     It stores the weights with their biases and their gates, then the five matrices of `Ramps`.
     """
@@ -69,10 +72,15 @@ class Intake(Layer):
             lows[column, used], slopes[column, used] = edges[:-1], 1 / widths
             typical = np.sort(values)[:: 1 + len(values) // 256]
             means[column, used] = ((typical[:, None] - edges[:-1]) / widths).clip(0, 1).mean(axis=0)
-        count = sum(self.ramps)
-        drawn = start.weights(count + self.inputs, self.outputs, self.activation)
-        gates, ramp_gates = np.ones((self.inputs + 1, 1)), np.ones_like(means)
-        return [drawn[count:], gates, drawn[:count], ramp_gates, means, lows.T, slopes.T]
+        return [
+            start.weights(self.inputs, self.outputs, self.activation),
+            np.ones((self.inputs + 1, 1)),
+            np.zeros((sum(self.ramps), self.outputs)),
+            np.full_like(means, RAMP_GATE),
+            means,
+            lows.T,
+            slopes.T,
+        ]
 
     def bind(self, matrices: list[Floats], flow: Flow, memory: Memory) -> "State":
         weights, gates, ramp_weights, ramp_gates, *constants = matrices
