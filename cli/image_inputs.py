@@ -6,9 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..core.dataset import Dataset
-from ..core.errors import notices
 from ..core.image_encoding import ImageEncoder
-from ..core.images import Images, Shape
+from ..core.images import Shape
 from ..core.readers.image_sets import read_training_images
 
 
@@ -22,7 +21,7 @@ def read_for_training(
     """The training and the test images. `shape` is the one that the user gave, if any."""
     size = shape[:2] if shape else None
     images, _ = read_training_images(options.train, options.labels, size, options.threads, _bar)
-    _tell(images)
+    images.log_cautions()
     encoder = ImageEncoder.fit_plainly(images, shape)
     test, _ = read_new(encoder, images.classes, options.test, options.test_labels, options.threads)
     return encoder.encode(images), test, encoder
@@ -37,13 +36,7 @@ def read_new(
 ) -> tuple[Dataset, tuple[str, ...] | None]:
     """The encoded images, and their file names if each is a file."""
     images = encoder.read(source, labels, classes, threads, _bar)
-    _tell(images)
     return encoder.encode(images), images.names
-
-
-def _tell(images: Images) -> None:
-    for caution in images.cautions:
-        notices.warning(f"{images.source}: {caution.text}")
 
 
 @contextmanager

@@ -57,10 +57,16 @@ class ImageEncoder:
         classes: Sequence[str],
         cores: int | None = None,
         progress: Progress = unseen,
+        log: bool = True,
     ) -> Images:
-        """New images, for `encode`. Files are brought to the training images' size and colours."""
+        """New images, for `encode`. Files are brought to the training images' size and colours.
+
+        Files that had to be left out get a notice, unless the caller will show the cautions.
+        """
         shape = self.shape or guess_shape(self.width)
         images = read_new_images(source, labels, classes, shape, cores, progress)
+        if log:
+            images.log_cautions()
         if self.original and images.original:
             stretch = images.original[0] * self.original[1] / images.original[1] / self.original[0]
             if max(stretch, 1 / stretch) > NOTICEABLE_STRETCH:

@@ -9,6 +9,7 @@ import numpy as np
 
 from .cautions import Caution
 from .dataset import Floats, Integers
+from .errors import notices
 from .limits import MAX_VALUES
 
 Shape = tuple[int, int, int]
@@ -27,6 +28,7 @@ class Images:
     Bytes are divided by 256. Where some pixels are transparent, `opacity` holds (images, pixels)
     from 0 to 1, and `pixels` shows the images over black. `labels` index `classes`, or are
     UNLABELLED. `names` are the files' paths below `source`, or None for the rows of one file.
+    Those have `numbers`, counted from 1, if some rows are left out.
     `original` is the size of them all before resizing, or None if they differed.
     """
 
@@ -39,9 +41,15 @@ class Images:
     opacity: Floats | None = None
     original: Size | None = None
     cautions: tuple[Caution, ...] = ()
+    numbers: Integers | None = None
 
     def __len__(self) -> int:
         return len(self.pixels)
+
+    def log_cautions(self) -> None:
+        """For callers that write no report."""
+        for caution in self.cautions:
+            notices.warning(f"{self.source}: {caution.text}")
 
     def take(self, rows: Integers) -> "Images":
         return replace(
@@ -49,6 +57,7 @@ class Images:
             pixels=self.pixels[rows],
             labels=self.labels[rows],
             names=self.names and tuple(self.names[row] for row in rows),
+            numbers=rows + 1 if self.numbers is None else self.numbers[rows],
             opacity=None if self.opacity is None else self.opacity[rows],
         )
 

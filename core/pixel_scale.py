@@ -16,8 +16,10 @@ from .images import Images, Shape, guess_shape
 from .readers.messages import counted
 
 SAMPLE_VALUES = 4_000_000
+FEW_OPAQUE, NEARLY_ALL = 0.1, 0.9
 LARGE_VALUES = 2
 """A root mean square above this is neither of values from 0 to 1 nor of standardised ones."""
+FAR_ABOVE_ONE = 8
 NEAR_THE_END = 0.15
 """The share of the range, at either end of it, that counts as black or as white."""
 
@@ -56,21 +58,28 @@ class PixelScale:
         return replace(measured, background=(0.0,) * len(measured.background))
 
     def apply(self, images: Images, shape: Shape | None) -> Floats:
-        channels = len(self.background)
+        """(images, values), which share memory with `images` if there is nothing to change."""
         pixels = _opaque(images, self._unit_for(images.pixels), self.backdrop)
         if self.ground and images.names and shape:
-            borders = _borders(pixels.reshape(-1, *shape)).mean(axis=1)
-            opposite = self._grounds(borders)["light" if self.ground == "dark" else "dark"]
-            if opposite.any():
-                pixels[opposite] = self.low + self.high - pixels[opposite]
-                notices.warning(
-                    f"{images.source}: inverted {counted(int(opposite.sum()), 'image')}, "
-                    f"since every training image has a {self.ground} background"
-                )
+            pixels = self._on_usual_ground(pixels.reshape(-1, *shape), images.source)
         flat = pixels.reshape(len(images), -1)
-        flat -= np.tile(np.array(self.background, np.float32), flat.shape[1] // channels)
-        flat *= np.float32(self.gain)
-        return flat
+        if self.gain == 1 and not any(self.background):
+            return flat
+        background = np.array(self.background, np.float32)
+        inputs = flat - np.tile(background, flat.shape[1] // len(background))
+        inputs *= np.float32(self.gain)
+        return inputs
+
+    def _on_usual_ground(self, images: Floats, source: str) -> Floats:
+        grounds = self._grounds(_borders(images).mean(axis=1))
+        opposite = grounds["light" if self.ground == "dark" else "dark"]
+        if not opposite.any():
+            return images
+        notices.warning(
+            f"{source}: inverted {counted(int(opposite.sum()), 'image')}, "
+            f"since the training images have a {self.ground} background"
+        )
+        return np.where(opposite[:, None, None, None], self.low + self.high - images, images)
 
     def brightness(self, inputs: Floats) -> Floats:
         """Inputs, with their channels last, as they look: from 0 for black to 1 for white."""
@@ -81,7 +90,7 @@ class PixelScale:
         """New values may run to 1 where the training values ran to 255, or the other way round."""
         if self.unit > 1:
             return self.unit if _largest(pixels) > 1 else 1
-        return _unit_of(pixels, 0) if self.high <= 1 and _largest(pixels) > 8 else 1
+        return _covering(pixels) if self.high <= 1 and _largest(pixels) > FAR_ABOVE_ONE else 1
 
     def _grounds(self, borders: Floats) -> dict[str, NDArray[np.bool_]]:
         margin = NEAR_THE_END * (self.high - self.low)
@@ -111,10 +120,10 @@ class PixelScale:
 
 def _measure(images: Images) -> tuple[PixelScale, Floats]:
     """A scale with a gain of 1, and a sample of the images as `_opaque` gives them."""
-    unit = _unit_of(images.pixels, LARGE_VALUES)
+    unit = _covering(images.pixels) if _are_large(images.pixels) else 1.0
     guessed = guess_shape(images.pixels.shape[1])
     shape = images.shape or (guessed if guessed and guessed[2] == 1 else None)
-    backdrop = _backdrop(images, unit) if images.shape else (0.0,)
+    backdrop = _backdrop(images, shape, unit) if shape else (0.0,)
     pixels = _opaque(images, unit, backdrop)
     sample = pixels[:: 1 + pixels.size // SAMPLE_VALUES]
     scale = PixelScale(unit, float(pixels.min()), float(pixels.max()), (0.0,), 1.0, backdrop, None)
@@ -123,7 +132,7 @@ def _measure(images: Images) -> tuple[PixelScale, Floats]:
     borders = _borders(pixels.reshape(-1, *shape))
     shares = {name: found.mean() for name, found in scale._grounds(borders.mean(axis=1)).items()}
     ground = max(shares, key=shares.__getitem__)
-    plain = shares[ground] > 0.9 and min(shares.values()) == 0 and shape[2] == 1
+    plain = shares[ground] > NEARLY_ALL and min(shares.values()) == 0 and shape[2] == 1
     background = tuple(np.median(borders, axis=0).tolist())
     return replace(scale, background=background, ground=ground if plain else None), sample
 
@@ -132,11 +141,13 @@ def _largest(pixels: Floats) -> float:
     return max(float(pixels.max()), -float(pixels.min()))
 
 
-def _unit_of(pixels: Floats, large: float) -> float:
-    """1, or for large values the first of 16, 256, 4096, 65536... that is at least the largest."""
+def _are_large(pixels: Floats) -> bool:
     sample = pixels[:: 1 + pixels.size // SAMPLE_VALUES]
-    if np.square(sample, dtype=float).mean() <= large**2:
-        return 1.0
+    return bool(np.square(sample, dtype=float).mean() > LARGE_VALUES**2)
+
+
+def _covering(pixels: Floats) -> float:
+    """The first of 16, 256, 4096, 65536... that is at least the largest value."""
     return float(16 ** math.ceil(math.log2(_largest(pixels)) / 4))
 
 
@@ -147,23 +158,25 @@ def _borders(images: Floats) -> Floats:
 
 
 def _opaque(images: Images, unit: float, backdrop: tuple[float, ...]) -> Floats:
-    """A new array of (images, pixels, channels), over `unit` and in front of `backdrop`."""
-    pixels = images.pixels.reshape(len(images), -1, len(backdrop)) / np.float32(unit)
-    if images.opacity is not None:
-        for channel, value in enumerate(backdrop):
-            pixels[..., channel] += (1 - images.opacity) * np.float32(value)
-    return pixels
+    """(images, pixels, channels), over `unit` and in front of `backdrop`."""
+    pixels = images.pixels.reshape(len(images), -1, len(backdrop))
+    if unit != 1:
+        pixels = pixels / np.float32(unit)
+    if images.opacity is None:
+        return pixels
+    return pixels + (1 - images.opacity[..., None]) * np.array(backdrop, np.float32)
 
 
-def _backdrop(images: Images, unit: float) -> tuple[float, ...]:
+def _backdrop(images: Images, shape: Shape, unit: float) -> tuple[float, ...]:
     """The opaque images' usual border or, with few of them, what sets off the visible pixels."""
-    assert images.shape is not None
-    pixels, channels = images.pixels.reshape(-1, *images.shape), images.shape[2]
+    some = slice(None, None, 1 + images.pixels.size // SAMPLE_VALUES)
+    pixels = images.pixels[some].reshape(-1, *shape)
     borders = _borders(pixels) / unit
     if images.opacity is not None:
-        opaque = _borders(images.opacity.reshape(-1, *images.shape[:2], 1))[:, 0] == 1
-        if opaque.mean() < 0.1:
-            visible = pixels.sum(dtype=float) / channels / (images.opacity.sum(dtype=float) or 1)
-            return (0.0 if visible > 0.5 else 255 / 256,) * channels
+        opacity = images.opacity[some]
+        opaque = _borders(opacity.reshape(-1, *shape[:2], 1))[:, 0] == 1
+        if opaque.mean() < FEW_OPAQUE:
+            visible = pixels.sum(dtype=float) / shape[2] / (opacity.sum(dtype=float) or 1)
+            return (0.0 if visible > 0.5 else 255 / 256,) * shape[2]
         borders = borders[opaque]
     return tuple(np.median(borders, axis=0).tolist())

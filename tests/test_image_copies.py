@@ -111,7 +111,7 @@ def test_copies_stay_on_one_side(digits):
     assert not train & test
     assert len(train | test) == 100
     assert abs(len(division.test) / len(pixels) - 0.2) < 0.02
-    assert "keeping 280 copied" in division.text
+    assert "(280 in all)" in division.text
     assert set_aside(as_images(pixels, labels), None, Plan(group="none"), 1).copies == 0
 
 

@@ -128,7 +128,7 @@ def test_rows_of_values_are_resized_and_refitted(tmp_path):
     found = study(*files, size="8x10", plan=replace(PLAN, refit=True, folds=2))
     assert (found.model.encoder.shape, found.test.score.wrong) == ((8, 10, 1), 0)
     assert not np.array_equal(found.model.network.parameters, found.fit.network.parameters)
-    assert list(found.model.predict(files[2])) == list(np.loadtxt(files[3], str))
+    assert list(found.model.predict(files[2])) == list(np.loadtxt(files[3], int))
     assert read_rows(report.predictions_csv(found).decode())[11]["row"] == "12"
 
 
@@ -209,3 +209,25 @@ def test_predict_names_files_and_scores_a_folder(nnet, folder, written, tmp_path
 
 def test_the_command_refuses_options_for_tables(nnet, folder, tmp_path):
     assert_refused(nnet("study", folder, "--target", "x", cwd=tmp_path), "--target is for tables")
+
+
+def test_rows_keep_their_numbers_when_some_have_no_label(tmp_path):
+    images, labels, *_ = write_images(tmp_path, (30, 1))
+    given = ["?", "?", *np.loadtxt(labels, str)[2:]]
+    (tmp_path / "Y").write_text("\n".join(given))
+    found = study(images, tmp_path / "Y", plan=replace(PLAN, folds=2))
+    assert found.cautions[0].text == "We left out 2 images with no class."
+    for row in read_rows(report.predictions_csv(found).decode()):
+        assert row["actual"] == given[int(row["row"]) - 1]
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 40), (8, 8, 3)])
+def test_default_recipes_suit_tiny_sets_of_odd_shapes(tmp_path, shape):
+    random = np.random.default_rng(0)
+    for number in range(20):
+        (folder := tmp_path / str(number % 2)).mkdir(exist_ok=True)
+        pixels = 150 * (number % 2) + 2 * number + random.integers(2, size=shape)
+        Image.fromarray(pixels.astype(np.uint8)).save(folder / f"{number}.png")
+    found = study(tmp_path, plan=Plan(effort="quick", folds=2))
+    assert (len(found.division.test), found.test.score.wrong) == (4, 0)
+    assert examples_figure(found).render()["png"].startswith(b"\x89PNG")

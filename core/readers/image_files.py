@@ -11,11 +11,13 @@ import numpy as np
 from ..cautions import Caution
 from ..cores import available_cores
 from ..dataset import UNLABELLED, Integers
+from ..errors import NnetError
 from ..images import Images, Progress, Shape, Size, default_size
 from ..limits import MAX_INPUTS, MAX_VALUES
 from ..table import Column
-from .categories import aligned_classes, in_order, training_classes
+from .categories import aligned_classes, checked_classes, in_order
 from .folders import Place, known_classes, list_files, shown, training_parts
+from .images import with_classes
 from .messages import counted, fault, listed
 from .pictures import Header, decode_all, is_named_as_image, read_headers
 from .source import source_name
@@ -44,8 +46,8 @@ def read_training_folder(
     size = size or default_size((height, width), len(train) + len(test), channels)
 
     images, kept = _decode(source, train, unreadable, (*size, channels), cores, progress)
-    column, _ = training_classes(source, _column([classes[place] for place in kept]))
-    images = _labelled(_grey_if_colourless(images), column)
+    column = checked_classes(source, _column([classes[place] for place in kept]))
+    images = with_classes(_grey_if_colourless(images), column)
     if unused:
         text = f"We left out {_some(list(unused), 'image')}, outside any class's folder."
         images = replace(images, cautions=(*images.cautions, Caution("no class", (), text)))
@@ -53,7 +55,7 @@ def read_training_folder(
         return images, None
     tests, kept = _decode(source, test, [], images.shape, cores, progress)
     column = aligned_classes(source, _column([classes[place] for place in kept]), images.classes)
-    return images, _labelled(tests, column)
+    return images, with_classes(tests, column)
 
 
 def read_new_files(
@@ -64,7 +66,7 @@ def read_new_files(
     found, unreadable = _find(path, list_files(path) if path.is_dir() else [()])
     images, kept = _decode(source, found, unreadable, shape, cores, progress)
     column = aligned_classes(source, _column(known_classes(kept, classes)), tuple(classes))
-    return _labelled(
+    return with_classes(
         images if path.is_dir() else replace(images, names=(shown([path.name]),)), column
     )
 
@@ -83,7 +85,7 @@ def _find(root: Path, places: Sequence[Place]) -> tuple[dict[Place, Header], lis
     return found, unreadable
 
 
-def _nothing_readable(source: str, unreadable: Sequence[Place]) -> ValueError:
+def _nothing_readable(source: str, unreadable: Sequence[Place]) -> NnetError:
     if unreadable == [()]:
         return fault(source, "the image is damaged, or of a kind that Pillow cannot read")
     cause = f"; damaged or of an unknown kind: {_some(unreadable, 'file')}" if unreadable else ""
@@ -138,10 +140,6 @@ def _column(names: Sequence[str | None]) -> Column:
     return Column(
         "folder", np.array([codes.get(name or "", UNLABELLED) for name in names]), classes
     )
-
-
-def _labelled(images: Images, column: Column) -> Images:
-    return replace(images, labels=column.values.astype(np.int64), classes=column.categories or ())
 
 
 def _grey_if_colourless(images: Images) -> Images:

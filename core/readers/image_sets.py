@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from ..dataset import UNLABELLED
 from ..images import Images, Progress, Shape, Size
-from .images import read_images
+from .images import read_rows
 from .messages import fault
 from .source import FilePath, source_name
 
@@ -44,7 +44,7 @@ def read_training_images(
     if labels is None or _is_picture(Path(source)):
         expected = "a folder with a subfolder for each class, or IDX or CSV images and their labels"
         raise fault(source_name(source), f"training needs {expected}")
-    return _rows(source, labels, None), None
+    return read_rows(source, labels, None), None
 
 
 def read_new_images(
@@ -59,7 +59,7 @@ def read_new_images(
     if isinstance(source, np.ndarray):
         return _array(source, classes)
     if not (Path(source).is_dir() or _is_picture(Path(source))):
-        return _rows(source, labels, classes)
+        return read_rows(source, labels, classes)
     from .image_files import read_new_files
 
     _refuse_labels(source, labels)
@@ -87,11 +87,6 @@ def _refuse_labels(source: FilePath, labels: FilePath | None) -> None:
     if labels is not None:
         problem = "image files take their classes from their folders, not from a file of labels"
         raise fault(source_name(source), problem)
-
-
-def _rows(path: FilePath, labels: FilePath | None, classes: Sequence[str] | None) -> Images:
-    data = read_images(path, labels, classes)
-    return Images(source_name(path), data.inputs, data.image_shape, data.labels, data.classes)
 
 
 def _array(values: NDArray[Any], classes: Sequence[str]) -> Images:

@@ -1,14 +1,17 @@
 """A set of images, with their labels in a separate file. Either file may be CSV or IDX."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 
 import numpy as np
 
 from .. import limits
+from ..cautions import Caution
 from ..dataset import UNLABELLED, Dataset, Floats
+from ..images import Images
 from ..table import Column
-from .categories import aligned_classes, numbers_as_labels, training_classes
+from .categories import aligned_classes, checked_classes, numbers_as_labels
 from .cells import SEPARATOR, Cells, Origin, is_gap
 from .idx import is_idx, read_idx
 from .inference import infer
@@ -27,20 +30,35 @@ def read_images(
     path: FilePath, labels: FilePath | None = None, classes: Sequence[str] | None = None
 ) -> Dataset:
     """Float32 images. Give a test set the training set's `classes`; any others follow them."""
-    inputs, shape = _read_inputs(path)
+    images = read_rows(path, labels, classes)
+    images.log_cautions()
+    return Dataset(images.pixels, images.labels, images.classes, images.shape)
+
+
+def read_rows(path: FilePath, labels: FilePath | None, classes: Sequence[str] | None) -> Images:
+    """Without `classes` these are training images, and any that has no label is left out."""
+    pixels, shape = _read_inputs(path)
+    unlabelled = np.full(len(pixels), UNLABELLED)
+    images = Images(source_name(path), pixels, shape, unlabelled, tuple(classes or ()))
     if labels is None:
-        return Dataset(inputs, np.full(len(inputs), UNLABELLED), tuple(classes or ()), shape)
+        return images
     source = source_name(labels)
-    column = _read_labels(labels, len(inputs), classes)
-    if len(column.values) != len(inputs):
-        images = f"{counted(len(inputs), 'image')} in {source_name(path)}"
-        raise fault(source, f"{counted(len(column.values), 'label')} for the {images}")
-    if classes is None:
-        column, rows = training_classes(source, column)
-    else:
-        column, rows = aligned_classes(source, column, tuple(classes)), slice(None)
-    codes = column.values.astype(np.int64)
-    return Dataset(inputs, codes, column.categories or (), shape).take(rows)
+    column = _read_labels(labels, len(images), classes)
+    if len(column.values) != len(images):
+        theirs = f"{counted(len(images), 'image')} in {images.source}"
+        raise fault(source, f"{counted(len(column.values), 'label')} for the {theirs}")
+    if classes is not None:
+        return with_classes(images, aligned_classes(source, column, tuple(classes)))
+    images = with_classes(images, checked_classes(source, column))
+    labelled = np.flatnonzero(images.labels != UNLABELLED)
+    if skipped := len(images) - len(labelled):
+        text = f"We left out {counted(skipped, 'image')} with no class."
+        return replace(images.take(labelled), cautions=(Caution("skipped rows", (), text),))
+    return images
+
+
+def with_classes(images: Images, column: Column) -> Images:
+    return replace(images, labels=column.values.astype(np.int64), classes=column.categories or ())
 
 
 def _read_inputs(path: FilePath) -> tuple[Floats, tuple[int, int, int] | None]:

@@ -12,7 +12,6 @@ from .division import Division
 
 NOTABLE_SHARE = 0.01
 """Catalogues reuse their photographs, so a few near-copies are usual, and they move no figure."""
-FEW_TEST_IMAGES = 30
 
 
 def unshared_error(division: Division, wrong: NDArray[np.bool_]) -> Estimate | None:
@@ -44,6 +43,3 @@ def cautions_about_test(division: Division, unshared: Estimate | None) -> Iterat
     if untested := [train.classes[label] for label in sorted(trained - tested)]:
         text = f"No test image has the class {listed(untested)}, so the test says nothing of it."
         yield Caution("untested classes", (), text)
-    if len(test) < FEW_TEST_IMAGES:
-        text = f"With only {counted(len(test), 'test image')}, every figure here is rough."
-        yield Caution("few images", (), text)

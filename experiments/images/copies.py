@@ -13,6 +13,7 @@ from itertools import chain
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
+from threadpoolctl import threadpool_limits
 
 from ...core.dataset import Dataset, Floats, Integers
 from .likeness import SIDE, signatures, thumbnails, unexplained
@@ -60,7 +61,8 @@ def find_copies(parts: Sequence[Dataset], cores: int = 1) -> Copies:
             rows = np.unique(twins[labels == label])
             return np.column_stack([rows, rows[_near_copies(images[rows], candidates)]])
 
-        with ThreadPoolExecutor(cores) as pool:
+        # More threads within a product would add it up in another order.
+        with threadpool_limits(1), ThreadPoolExecutor(cores) as pool:
             links += pool.map(link_class, np.unique(labels))
     return Copies(twins, _first_of_group(np.concatenate(links), len(labels)))
 

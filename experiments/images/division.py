@@ -67,10 +67,13 @@ class Division:
     def text(self) -> str:
         tested, total = len(self.test), len(self.train) + len(self.test)
         if not self.set_aside:
-            return f"The {counted(tested, 'test image')} came apart from the training images."
-        kept = f", keeping {self.copies:,} copied or nearly copied" if self.copies else ""
-        kept += " on the same side as the original" if self.copies else ""
-        return f"We set aside {tested:,} of the {total:,} images at random for testing{kept}."
+            return f"The test is on the {counted(tested, 'image')} that you set aside for it."
+        text = f"We set aside {tested:,} of the {total:,} images at random for testing"
+        if not self.copies:
+            return f"{text}."
+        return (
+            f"{text}, and kept each copy or near-copy ({self.copies:,} in all) with its original."
+        )
 
 
 def set_aside(images: Images, size: Size | None, plan: Plan, cores: int) -> Division:
@@ -125,7 +128,8 @@ def _copies(parts: list[Dataset], plan: Plan, cores: int) -> Copies:
 
 
 def _names(images: Images) -> NDArray[np.object_]:
-    return np.array(images.names or [str(row + 1) for row in range(len(images))], object)
+    numbers = range(1, len(images) + 1) if images.numbers is None else images.numbers
+    return np.array(images.names or list(map(str, numbers)), object)
 
 
 def _conflicts(twins: Integers, labels: Integers, names: NDArray[np.object_]) -> list[Caution]:

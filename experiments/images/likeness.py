@@ -12,7 +12,7 @@ from ...core.images import Shape, resized
 SIDE = 32
 FREQUENCIES = 8
 TAPER, SMOOTHING = 0.35, 0.7
-PAIRS_AT_ONCE = 256
+PAIRS_AT_ONCE = 64
 TINY = 1e-12
 
 
@@ -58,12 +58,13 @@ def _taper(side: int) -> Floats:
 
 def unexplained(images: Floats, first: Integers, second: Integers) -> Floats:
     """For each pair, the share of one image's variance that the other cannot account for."""
-    shares = np.empty(len(first))
+    shares, roughness = np.empty(len(first)), _roughness(images)
+    centred = images - images.mean(axis=(1, 2), keepdims=True)
     for start in range(0, len(first), PAIRS_AT_ONCE):
         some = slice(start, start + PAIRS_AT_ONCE)
-        ones, others = images[first[some]], images[second[some]]
+        ones, others = centred[first[some]], centred[second[some]]
         # Blurring can be imitated and sharpening cannot, so the sharper one does the explaining.
-        swapped = _roughness(ones) < _roughness(others)
+        swapped = roughness[first[some]] < roughness[second[some]]
         ones[swapped], others[swapped] = others[swapped], ones[swapped]
         shares[some] = _residual(*_aligned(ones, others), others)
     return shares
@@ -86,8 +87,7 @@ def _aligned(ones: Floats, others: Floats) -> tuple[Floats, Floats]:
     down, across = (np.arange(-most, most + 1) for most in (height // 8, width // 8))
     both = np.stack([ones, ones[:, :, ::-1]], axis=1)
     window = np.outer(_taper(height), _taper(width))
-    theirs, ours = (x - x.mean(axis=(-2, -1), keepdims=True) for x in (others, both))
-    products = fft.rfft2(theirs * window)[:, None] * fft.rfft2(ours * window).conj()
+    products = fft.rfft2(others * window)[:, None] * fft.rfft2(both * window).conj()
     # Weighting the fine detail up keeps the lighting from deciding.
     products /= np.sqrt(np.abs(products)) + np.float32(TINY)
     matches = fft.irfft2(products, (height, width))[:, :, down[:, None], across]
@@ -118,11 +118,11 @@ def _residual(ones: Floats, overlap: Floats, others: Floats) -> Floats:
         [np.ones_like(middle), middle, middle**2, *neighbours, corners, others[:, 1:-1, 1:-1]],
         axis=1,
     )
-    terms = (terms * overlap[:, None, 1:-1, 1:-1]).reshape(*terms.shape[:2], -1).astype(float)
-    sums = terms @ terms.transpose(0, 2, 1)
+    terms = (terms * overlap[:, None, 1:-1, 1:-1]).reshape(*terms.shape[:2], -1)
+    sums = (terms @ terms.transpose(0, 2, 1)).astype(float)
     gram, moments, squares = sums[:, :-1, :-1], sums[:, :-1, -1:], sums[:, -1, -1]
-    gram = gram * (1 + 1e-9 * np.eye(gram.shape[1])) + TINY * np.eye(gram.shape[1])
+    gram = gram * (1 + 1e-6 * np.eye(gram.shape[1])) + TINY * np.eye(gram.shape[1])
     explained = (np.linalg.solve(gram, moments) * moments).sum(axis=(1, 2))
     variance = squares - moments[:, 0, 0] ** 2 / gram[:, 0, 0]
-    flat = variance <= 1e-7 * squares + TINY
+    flat = variance <= 1e-5 * squares + TINY
     return np.where(flat, 1, (squares - explained) / np.where(flat, 1, variance))

@@ -38,7 +38,7 @@ def read_and_divide(
     if test is not None or tests is not None:
         encoder = ImageEncoder.fit(images, sides)
         if test is not None:
-            tests = encoder.read(test, test_labels, images.classes, *work)
+            tests = encoder.read(test, test_labels, images.classes, *work, log=False)
         assert tests is not None
         if (tests.labels != UNLABELLED).any():
             return keep_apart(images, tests, encoder, plan, runner.cores)

@@ -16,9 +16,11 @@ from ..plan import Plan
 from ..runs import Trial
 
 DISTORTION = "distortion"
-REFERENCE_IMAGES, REFERENCE_PIXELS, REFERENCE_SECONDS = 1_600, 28 * 28, 70
-GROWTH = 0.68
+REFERENCE_IMAGES, REFERENCE_PIXELS, REFERENCE_SECONDS = 1_600, 28 * 28, 56
+GROWTH = 0.74
 """More images need fewer epochs, so the work grows as this power of their number."""
+FEWEST_IMAGES = 300
+"""Smaller sets get the work of this one, since a network needs some hundreds of steps anyway."""
 EFFORT = {"quick": 0.2, "normal": 1, "thorough": 4}
 LAYOUT = ("kernel_size", "padding", "pool_after", "global_pool")
 """Settings that suit only our own list of convolutions, and go back to their defaults with it."""
@@ -71,5 +73,7 @@ def make_space(plan: Plan) -> Space:
 def budget(train: Dataset, effort: str) -> float:
     assert train.image_shape is not None
     pixels = train.image_shape[0] * train.image_shape[1]
-    growth = math.pow(len(train) / REFERENCE_IMAGES, GROWTH) * math.sqrt(pixels / REFERENCE_PIXELS)
+    growth = math.pow(max(len(train), FEWEST_IMAGES) / REFERENCE_IMAGES, GROWTH) * math.sqrt(
+        pixels / REFERENCE_PIXELS
+    )
     return EFFORT[effort] * REFERENCE_SECONDS * growth

@@ -10,7 +10,7 @@ from ...experiments.study.failures import worst_rows
 from ..figures import Figure, label
 from ..plots.pictures import gallery
 
-COLUMNS, MAX_CLASSES, ROW_CLASSES = 12, 48, 12
+COLUMNS, MAX_CLASSES, ROW_CLASSES = 12, 32, 12
 """Up to ROW_CLASSES classes get a row each. More get one example each."""
 MISTAKES, MISTAKE_COLUMNS = 16, 8
 
