@@ -144,10 +144,10 @@ def test_a_rare_class_is_judged_by_ranking_where_the_error_cannot_tell(classes):
     assert (test.advice.measure, test.advice.use) == ("auc", "network")
 
 
-def test_a_perfect_ranking_beats_the_guess():
-    labels = np.arange(60) % 2
-    test = assess(sure(labels), labels, NO_YES, labels, {"majority class": two([0.5] * 60)})
-    assert test.advice.use == "network"
+def test_a_perfect_ranking_of_twelve_rows_beats_the_guess():
+    labels = np.arange(12) % 2
+    baselines = {"majority class": two([0.5] * 12), "a": sure(labels), "b": sure(labels)}
+    assert assess(sure(labels), labels, NO_YES, labels, baselines).advice.standing == "matched"
 
 
 def test_groups_widen_every_interval_and_weaken_every_test():

@@ -323,6 +323,25 @@ def test_the_words_and_figures_for_drivers(classes):
     assert list(study.context(replace(result, test=useless))["drivers"]) == ["age", "noise"]
 
 
+@pytest.mark.parametrize(
+    ("of", "low", "high", "expected"),
+    [(None, 1013.21, 1013.64, "from 1,013.2 to 1,013.6"), ("high", 0.441, 0.442, "hardly moves")],
+)
+def test_a_small_effect_is_not_shown_as_a_change_to_the_same_number(
+    classes, of, low, high, expected
+):
+    effect = Effect("age", "number", of, [Point("1", 1.0, low), Point("2", 2.0, high)], Shape.RISES)
+    assert expected in text(replace(classes, effects=[effect]))
+
+
+def test_part_of_a_confusion_matrix_is_shaded_by_whole_classes(classes):
+    labels = np.repeat(np.arange(40), 2)
+    answers = np.where(np.arange(80) % 2, labels, (labels + 1) % 40)
+    test = assess(sure(answers, 40), labels, [f"c{one}" for one in range(40)], labels)
+    shades = panels(replace(classes, test=test), "confusion")[0].images[0].get_array()
+    assert shades.diagonal().tolist() == [50] * 30
+
+
 def test_the_words_for_subgroups(classes):
     worse = Subgroups(12, [Subgroup("region", "south", 40, 0.3, 0.1, 0.002)])
     words = text(replace(classes, subgroups=worse))

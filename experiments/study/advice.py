@@ -77,7 +77,8 @@ class Contest:
         winners = [name for name in rivals if verdicts[name] is Verdict.WORSE]
         if winners and (guess is None or self._beats(winners[0], guess)):
             return Advice(Standing.BEATEN, winners[0], self.measure)
-        if guess and verdicts[guess] is not Verdict.BETTER and not proven:
+        # Whether there is anything to learn is one question, so it needs no correction.
+        if guess and not (proven or _is_ahead(self.findings[guess].difference)):
             return Advice(Standing.UNPROVEN, guess, self.measure)
         close = [name for name in rivals if verdicts[name] is not Verdict.BETTER]
         if level := [name for name in close if gains[name] <= SMALL_LEAD * (loss + gains[name])]:
@@ -88,5 +89,8 @@ class Contest:
         return Advice(Standing.BEST, rivals[0] if rivals else next(iter(verdicts)), self.measure)
 
     def _beats(self, first: str, second: str) -> bool:
-        [finding] = judge([self.differ(self.baselines[first], self.baselines[second])])
-        return finding.verdict is Verdict.BETTER
+        return _is_ahead(self.differ(self.baselines[first], self.baselines[second]))
+
+
+def _is_ahead(difference: Difference) -> bool:
+    return judge([difference])[0].verdict is Verdict.BETTER

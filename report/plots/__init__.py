@@ -198,8 +198,14 @@ def roc_plot(name: str, curves: Mapping[str, Roc], title: str = "") -> Figure:
     return Figure(name, draw, header, rows, size)
 
 
-def confusion_plot(name: str, counts: Integers, classes: Sequence[str]) -> Figure:
-    """`counts[true, predicted]`, shaded by share of the true class so that rare classes show."""
+def confusion_plot(
+    name: str, counts: Integers, classes: Sequence[str], totals: Integers | None = None
+) -> Figure:
+    """`counts[true, predicted]`, shaded by share of the true class so that rare classes show.
+
+    Where the matrix is part of a larger one, `totals` has the rows of each true class.
+    """
+    sizes = counts.sum(axis=1) if totals is None else totals
     row_names, column_names = _class_labels(classes)
     margin = 0.9 + 0.06 * max(map(len, row_names))
     side = min(TEXT_WIDTH - margin - 0.4, MAX_SIDE, 1.1 + 0.26 * len(classes))
@@ -209,7 +215,7 @@ def confusion_plot(name: str, counts: Integers, classes: Sequence[str]) -> Figur
 
     def draw(canvas: Canvas) -> None:
         axes = canvas.subplots()
-        shares = 100 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        shares = 100 * counts / np.maximum(sizes, 1)[:, None]
         image = axes.imshow(shares, vmin=0, vmax=100, interpolation="none", aspect="auto")
         canvas.colorbar(image, label="Share of the true class (%)", shrink=0.7, aspect=30)
         axes.set_xticks(range(len(classes)), column_names, **(SLANTED if slanted else {}))

@@ -43,7 +43,7 @@ def mistakes_plot(name: str, test: Assessment) -> Figure:
     mistakes = counts.sum(axis=0) + counts.sum(axis=1) - 2 * counts.diagonal()
     shown = np.sort(np.argsort(-mistakes, kind="stable")[:MAX_CONFUSED_CLASSES])
     names = [test.classes[place].name for place in shown]
-    return confusion_plot(name, counts[np.ix_(shown, shown)], names)
+    return confusion_plot(name, counts[np.ix_(shown, shown)], names, counts.sum(axis=1)[shown])
 
 
 def calibration_plot(name: str, bins: Sequence[Bin]) -> Figure:

@@ -31,9 +31,13 @@ def driver_sentences(result: Result, unit: str) -> dict[str, str]:
 
 
 def _sentence(effect: Effect, unit: str) -> str:
+    # Enough digits to show a small change in a large value, such as an air pressure.
+    size = abs(effect.highest.prediction) / effect.reach if effect.reach else 0
+    digits = min(max(3, 2 + int(math.log10(size or 1))), 7)
+
     def predicted(point: Point) -> str:
         value = point.prediction
-        return amount(value, unit=unit) if effect.of is None else whole_percent(value)
+        return amount(value, digits, unit) if effect.of is None else whole_percent(value)
 
     def at(point: Point) -> str:
         return quoted(point.value, 30) if effect.view == "category" else point.value
@@ -42,6 +46,8 @@ def _sentence(effect: Effect, unit: str) -> str:
     subject = "the prediction" if effect.of is None else f"the chance of {quoted(effect.of, 30)}"
     if effect.shape is Shape.MIXED:
         return f"{column} raises {subject} or lowers it, depending on other columns."
+    if predicted(effect.lowest) == predicted(effect.highest):
+        return f"{column}: {subject} hardly moves from {predicted(first)}."
     if effect.shape is Shape.VARIES:
         by = f" by {effect.view}," if effect.view in CYCLES else ""
         return (
