@@ -15,7 +15,7 @@ from conftest import HEART, assert_refused, contents
 from nnet.core.errors import NnetError
 from nnet.report.outputs import OutputFolder
 
-STUDY = ["study", HEART[0], "--hidden", 0, "--epochs", 5, "--rate", 0.1, "--folds", 2]
+HW3 = ["hw3", "--seeds", 2, "--hidden", 0, "--epochs", "1,2"]
 OLD = {"report.pdf": b"old pdf", "model.npz": b"old model", "figures/gone.png": b"old"}
 NEW = {"report.pdf": b"new pdf", "model.npz": b"new model", "figures/added.png": b"new"}
 PUBLISH_AND_DIE = """
@@ -61,11 +61,11 @@ def full_after(size):
     return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
 
-@pytest.mark.parametrize("room", [100, 60_000])
+@pytest.mark.parametrize("room", [100, 30_000])
 def test_a_full_disk_leaves_the_earlier_report(nnet, tmp_path, room):
-    OutputFolder(tmp_path, "report").publish(OLD, "old")
+    OutputFolder(tmp_path, "hw3").publish(OLD, "old")
     before = contents(tmp_path)
-    done = nnet(*STUDY, "--seed", room, "--out", tmp_path, preexec_fn=full_after(room))
+    done = nnet(*HW3, "--rate", 1 / room, "--out", tmp_path, preexec_fn=full_after(room))
     assert done.returncode == 1
     assert done.stderr.splitlines()[-1].startswith("nnet: error: ")
     assert "Traceback" not in done.stderr
@@ -95,19 +95,19 @@ def test_a_full_disk_leaves_the_earlier_model(nnet, tmp_path):
     assert contents(tmp_path) == before
 
 
-def test_two_studies_can_share_a_cache(nnet, empty_cache, tmp_path):
+def test_two_reports_can_share_a_cache(nnet, empty_cache, tmp_path):
     with ThreadPoolExecutor() as pool:
-        done = pool.map(lambda name: nnet(*STUDY, "--out", tmp_path / name), "ab")
+        done = pool.map(lambda name: nnet(*HW3, "--out", tmp_path / name), "ab")
     assert [one.returncode for one in done] == [0, 0]
     shutil.rmtree(empty_cache / "runs")
-    nnet(*STUDY, "--out", tmp_path / "alone")
+    nnet(*HW3, "--out", tmp_path / "alone")
     assert contents(tmp_path / "a") == contents(tmp_path / "b") == contents(tmp_path / "alone")
 
 
 @pytest.mark.parametrize("name", ["report.pdf", "report.html", "model.npz", "runs.csv"])
 def test_a_users_file_of_the_same_name_stops_the_study(nnet, tmp_path, name):
     (tmp_path / name).write_text("mine")
-    assert_refused(nnet(*STUDY, "--out", tmp_path), name, "--out")
+    assert_refused(nnet("study", HEART[0], "--out", tmp_path), name, "--out")
     assert contents(tmp_path) == {name: b"mine"}
 
 
@@ -137,13 +137,14 @@ def test_a_private_or_linked_output_stays_so(tmp_path):
 
 
 def test_a_report_is_rebuilt_when_its_input_changes_and_only_then(nnet, tmp_path):
-    table = tmp_path / "table.arff"
-    table.write_text(HEART[0].read_text())
-    command, results = ["study", table, *STUDY[2:], "--out", tmp_path], tmp_path / "results.json"
+    for path in HEART[0].parent.glob("*.arff"):
+        shutil.copy(path, tmp_path)
+    table, source = tmp_path / HEART[0].name, tmp_path / "hw3.tex"
+    command = [*HW3, "--data", tmp_path, "--out", tmp_path]
     assert "wrote" in nnet(*command).stderr
     assert "up to date" in nnet(*command).stderr
-    before, times = results.read_text(), table.stat()
+    before, times = source.read_text(), table.stat()
     table.write_text(table.read_text().replace(",negative\n", ",positive\n", 5))
     os.utime(table, ns=(times.st_atime_ns, times.st_mtime_ns))
     assert "wrote" in nnet(*command).stderr
-    assert results.read_text() != before
+    assert source.read_text() != before

@@ -2,12 +2,14 @@
 
 import io
 import re
+from dataclasses import replace
 
 import pytest
 from pypdf import PdfReader
 from test_report_engines import blank_figure, build
 
 from nnet.report.engines.pages import Position, with_a_fair_last_page
+from nnet.report.engines.typst import Float, next_to_float
 
 PARAGRAPH = "Some words to fill a line or two of the page. " * 8 + "\n\n"
 CLOSING = '<< m.reproducing({"data.csv": "0" * 64}) >>'
@@ -19,7 +21,8 @@ def words_by_page(files):
 
     def note(text, page, line, *font):
         depth = (720 - line[5] * page[3] - page[5]) / 648
-        if text.strip() and depth < 1.04:  # Below that is the page's number.
+        is_page_number = text.strip() == str(len(pages)) and depth > 0.97
+        if text.strip() and not is_page_number:
             pages[-1].append((text, depth))
 
     for page in PdfReader(io.BytesIO(files["report.pdf"])).pages:
@@ -67,3 +70,10 @@ def test_nor_does_it_under_latex(tex, tmp_path):
 
 def test_the_fullest_last_page_is_taken_if_none_is_fair():
     assert with_a_fair_last_page(lambda stretch: (stretch, Position(2, 150 - stretch))) == -36
+
+
+def test_a_figure_that_passes_a_page_of_floats_floats_too():
+    floated = Float("image", Position(1, 400), Position(2, 72))
+    passing = Float("image", Position(1, 715), Position(3, 72))
+    assert next_to_float([floated, passing], [0], 0) == 1
+    assert next_to_float([floated, replace(passing, top=Position(2, 400))], [0], 0) is None

@@ -68,7 +68,8 @@ def next_to_float(floats: Sequence[Float], floated: Sequence[int], stretch: floa
     """
     for number, one in enumerate(floats):
         gap = MARGIN + TEXT_HEIGHT + stretch - one.anchor.y
-        leaves_gap = one.top.page > one.anchor.page and gap > LARGEST_GAP
+        pages_on = one.top.page - one.anchor.page  # It may pass a page that has only floats.
+        leaves_gap = pages_on > 1 or (pages_on == 1 and gap > LARGEST_GAP)
         earlier = (other for other in floats[:number] if other.kind == one.kind)
         overtakes = any(other.top.page > one.top.page for other in earlier)
         if number not in floated and (leaves_gap or overtakes):

@@ -36,6 +36,13 @@
 // An empty box lets a long word break just as well, and is not copied along with the text.
 #show "\u{200B}": box()
 
+// It may break, and starts only where there is room for a few rows.
+#let long-table(body) = {
+  block(breakable: false, height: 1.5in, spacing: 0pt)
+  v(-1.5in)
+  show figure: set block(breakable: true)
+  body
+}
 #let anchor() = place[#metadata(none)<anchor>]
 #let may-float(number, body) = {
   set figure(placement: top) if number in plan.floated

@@ -62,8 +62,7 @@ local function table_rules(grid)
       end
     end
   end
-  -- Typst keeps a table on one page unless told otherwise.
-  return is_long(grid) and scoped("show figure: set block(breakable: true)", grid) or grid
+  return is_long(grid) and scoped("show: long-table", grid) or grid
 end
 
 local function colour(span)
