@@ -60,6 +60,10 @@ def test_a_study_leaves_out_what_is_no_feature(path, caplog, name, cells, kind):
         ("body mass index", AGES, "number"),
         ("x", np.linspace(0, 1, 300), "number"),
         ("revenue", RANDOM.integers(19_000_000, 21_000_000, 300), "number"),
+        ("dose", range(10, 200, 10), "number"),
+        ("ratio", ["1:5", "6:10", "11:15", "16:20"] * 9, "category"),
+        ("subject", [*AGES, *["207a"] * 4], "category"),
+        ("site_id", [*AGES, "52/23"], "category"),
         ("flagged", ["x", ""] * 50, "category"),
         ("city name", [f"town {age}" for age in AGES], "category"),
         ("postcode", [f"{age * 211:05}" for age in AGES], "category"),
@@ -80,6 +84,20 @@ def test_training_names_every_such_column_in_one_message(path):
     rows = [[n, f"Jo {n}", f"k{n}", AGES[n], "ab"[n % 2]] for n in range(30)]
     with pytest.raises(NnetError, match=r"ignore=\['id', 'name', 'key'\]"):
         read_table(write(path, ["id", "name", "key", "age", "y"], rows))
+
+
+def test_row_labels_go_but_ranks_stay(path):
+    columns = [
+        RANDOM.permutation(10**6)[:90],
+        *(RANDOM.permutation(90) for _ in "abc"),
+        [0, 1] * 45,
+    ]
+    assert studied(write(path, ["", *"abcy"], zip(*columns, strict=True))).schema.names == (*"abc",)
+
+
+def test_a_study_takes_a_rare_word_on_a_short_scale_for_a_level(path):
+    table = studied(beside_others(path, [*"468" * 9, "rotary"]))
+    assert table.columns[0].categories == ("4", "6", "8", "rotary")
 
 
 def test_a_table_with_nothing_usable_is_refused(path):

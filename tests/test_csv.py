@@ -44,6 +44,7 @@ def with_column(cells, name="x", delimiter=";"):
         CLEAN.replace("\n", "\n,,\n\n"),
         CLEAN.replace("-", "\u2212").replace("blue", "\xa0blue\u200b"),
         "sep=,\n" + CLEAN,
+        CLEAN + "\x1a",
         "Tiles; batch 3\nExported,2024-01-05\n\n" + CLEAN,
         "," + CLEAN.replace("\n", "\n,"),
         CLEAN.replace("-3", "size,shade,kind\n-3"),

@@ -125,6 +125,6 @@ def test_the_arff_short_cut_agrees_with_the_tokeniser(fields):
 
 
 @seeded
-@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\r\ufeff"), min_size=1))
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\r\x1a\ufeff"), min_size=1))
 def test_utf8_is_never_taken_for_another_encoding(text):
     assert decode("t", [text.encode()]) == text

@@ -13,6 +13,7 @@ from .dates import parse_date, read_dates, serial_dates
 from .labels import read_labels, verbatim
 from .messages import listed
 from .numerals import QUANTITY, bound_of, is_number
+from .screening import ID_NAME
 
 MOST_LEVELS = 12
 RECURRING = 3
@@ -22,7 +23,7 @@ LEADING_ZERO = re.compile(r"\0 *+0\d++ *+(?![^\0])")
 LONG_INTEGER = re.compile(r" *+-?\d{16,}+ *+")
 POSTCODE_NAME = re.compile(r"(?:.*[ _.-])?(?:zip|(?:zip|post|postal)[ _.-]?code)", re.IGNORECASE)
 DATE_NAME = re.compile(r"(?<![A-Za-z])(?:date|DATE)|Date")
-CODE = re.compile(r"[A-Za-z]{1,3}-?\d[\dA-Z.]*|\d+(?![KMB]$)[A-Z]\d*")
+CODE = re.compile(r"[A-Za-z]{1,3}-?\d[\dA-Z.]*|\d+(?![KMB]$)[A-Za-c]\d*")
 MISTYPED_DIGITS = str.maketrans("OolI", "0011")
 PLACEHOLDER = re.compile(
     r"unk(?:nown)?|not? [a-z ]+|tb[acd]|n\.?[dm]\.?|\*+|\?+|-+|[-+]?inf(?:inity)?", re.IGNORECASE
@@ -108,7 +109,13 @@ def _are_digit_codes(cells: Cells, column: Column) -> bool:
 
 def _mostly_dates(cells: Cells) -> bool:
     sample = cells.written[:: 1 + len(cells.written) // SAMPLE]
-    return 2 * sum(bool(stamp and stamp.days) for stamp in map(parse_date, sample)) > len(sample)
+    stamps = [stamp for stamp in map(parse_date, sample) if stamp and stamp.days]
+    # Ratios, scores and ranges such as 1:5 and 11:15 are times only in part.
+    if any("time" in stamp.days for stamp in stamps):
+        sample_with_colons = sum(":" in text for text in sample)
+        if len(stamps) < 0.95 * sample_with_colons:
+            return False
+    return 2 * len(stamps) > len(sample)
 
 
 def _unit(text: str) -> str | None:
@@ -127,19 +134,30 @@ def _are_categories(cells: Cells, words: Mapping[str, int], forgiving: bool) -> 
     # A few words among many different numbers are placeholders, however often they occur.
     if sum(words.values()) > sum(numbers) and len(numbers) <= max(len(words), MOST_LEVELS):
         return True
+    whole = all(text.strip().isdigit() for text in cells.written if text not in words)
+    if whole and ID_NAME.fullmatch(cells.name):
+        return True
     suspects = {word for word in words if is_number(word.translate(MISTYPED_DIGITS))}
     codes = [n for word, n in words.items() if word not in suspects and _is_code(word)]
     if sum(codes) >= RECURRING and 2 * len(codes) >= len(words) - len(suspects):
         # Among measurements that never recur, a few such words are typos.
-        few = len(codes) < MOST_LEVELS
-        if not few or 2 * len(numbers) <= sum(numbers):
+        if len(codes) >= (RECURRING if whole else MOST_LEVELS) or 2 * len(numbers) <= sum(numbers):
             return True
-    # A short scale such as 2, 3, 4, 5more. Typos do not repeat so often.
+    # A short scale such as 2, 3, 4, 5more. Typos neither repeat so often nor spell whole words.
     often = RECURRING if forgiving and not suspects else max(RECURRING, len(cells.texts) / 20)
-    if len(cells.counts) <= MOST_LEVELS and min(words.values()) >= often:
-        cells.mention(f"read as categories, since it often holds {listed(list(words))}")
+    levels = (
+        n >= often or (forgiving and sum(numbers) > MOST_LEVELS and _is_word(word))
+        for word, n in words.items()
+    )
+    if len(cells.counts) <= MOST_LEVELS and all(levels):
+        cells.mention(f"read as categories, since it holds {listed(list(words))} among its numbers")
         return True
     return False
+
+
+def _is_word(text: str) -> bool:
+    text = text.strip()
+    return len(text) > 3 and text.isalpha() and not PLACEHOLDER.fullmatch(text)
 
 
 def _is_code(word: str) -> bool:

@@ -19,6 +19,8 @@ FilePath = str | os.PathLike[str]
 
 BLOCK_SIZE = 1 << 18
 """Files are parsed in pieces small enough to stay in the processor's cache."""
+END_OF_FILE = "\x1a"
+"""DOS programs end a file with it."""
 GZIP_START = b"\x1f"
 TABLE_FORMATS = {
     b"PK\x03\x04": "a workbook or a zip archive; save it as CSV, or unzip it",
@@ -106,7 +108,7 @@ def decode(source: str, chunks: Iterable[bytes], encoding: str | None = None) ->
     text = _decode_as(source, content, encoding) if encoding else _decode_usual(source, content)
     if "\0" in text:
         raise fault(source, f"this is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}")
-    return with_lf(text)
+    return with_lf(text.replace(END_OF_FILE, ""))
 
 
 def _decode_as(source: str, content: bytes, encoding: str, advice: str = "") -> str:

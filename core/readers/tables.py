@@ -9,8 +9,9 @@ import numpy as np
 from ..cautions import Caution
 from ..columns import Column, Spelling
 from ..errors import notices, option
-from ..table import LeftOut, Table
+from ..table import Table
 from .amounts import read_numbers
+from .cells import Cells
 from .inference import forced_numbers, infer
 from .labels import read_labels
 from .messages import LONGEST_LIST, counted, fault, mention_each, quoted
@@ -57,34 +58,29 @@ def _labelled(table: Table, target: Column) -> Table:
 
 
 def _read_inputs(sheet: Sheet, roles: Roles, reading: Reading) -> Table:
-    columns: list[Column] = []
-    left_out: list[LeftOut] = []
-    findings: dict[str, Finding] = {}
-    for index in range(len(sheet.names)):
-        if index == roles.target:
-            continue
-        cells, forced = sheet.cells(index), roles.forced.get(index)
+    others = [index for index in range(len(sheet.names)) if index != roles.target]
+    columns = {
+        index: _input_column(sheet.cells(index), roles.forced.get(index), reading.forgiving)
+        for index in others
+        if index not in roles.ignored
+    }
+    # The training command takes an ARFF header at its word.
+    trusts = sheet.declared and not reading.forgiving
+    doubted = (
+        i for i in columns if i not in roles.forced and not (trusts and sheet.cells(i).typed)
+    )
+    findings = screen(sheet, map(columns.__getitem__, doubted))
+    left_out = []
+    for index in others:
         if index in roles.ignored:
-            left_out.append(left_out_column(cells, *IGNORED))
-            continue
-        if forced == "numeric":
-            column = read_numbers(cells, forced_numbers(cells, Spelling()))
-        else:
-            column = (
-                read_labels(cells) if forced == "categorical" else infer(cells, reading.forgiving)
-            )
-        # The training command takes an ARFF header at its word.
-        trusted = forced or (sheet.declared and cells.typed and not reading.forgiving)
-        if not trusted and (finding := screen(column, sheet.is_array)):
-            findings[column.name] = finding
-            if reading.forgiving:
-                left_out.append(left_out_column(cells, finding.kind, finding.reason, column))
-                continue
-        columns.append(column)
+            left_out.append(left_out_column(sheet.cells(index), *IGNORED))
+        elif reading.forgiving and (found := findings.get(sheet.names[index])):
+            column = columns.pop(index)
+            left_out.append(left_out_column(sheet.cells(index), found.kind, found.reason, column))
     _tell(sheet.source, findings, reading.forgiving, usable=bool(columns))
     return Table(
         sheet.source,
-        tuple(columns),
+        tuple(columns.values()),
         None,
         sheet.names,
         tuple(left_out),
@@ -94,6 +90,12 @@ def _read_inputs(sheet: Sheet, roles: Roles, reading: Reading) -> Table:
         sheet.file_rows,
         frozenset(sheet.names[index] for index in roles.forced),
     )
+
+
+def _input_column(cells: Cells, forced: str | None, forgiving: bool) -> Column:
+    if forced == "numeric":
+        return read_numbers(cells, forced_numbers(cells, Spelling()))
+    return read_labels(cells) if forced == "categorical" else infer(cells, forgiving)
 
 
 def _tell(source: str, findings: Mapping[str, Finding], forgiving: bool, usable: bool) -> None:
