@@ -74,7 +74,7 @@ def study(
     `group="patient"`, `categorical=["zip"]`. A list sweeps a setting, as in `rate=[0.01, 0.1]`.
     """
     reading = {name: options.pop(name) for name in READING if name in options}
-    plan = (read_plan(config) if config else Plan()).changed(options)
+    plan = (read_plan(Path(config)) if config else Plan()).changed(options)
     report = Options(author, engine, Path(template) if template else None)
     folder, runner = study_folder(source, out), Runner(Threads(count_jobs(n_jobs)))
     folder.check_free([*REPORTS, *RECORDS])
@@ -97,7 +97,10 @@ def study(
         model, files = result.model, build(result, report)
     folder.publish(files)
     done = Study(
-        folder.path, model, json.loads(files["results.json"]), files.get("report.html", b"").decode()
+        folder.path,
+        model,
+        json.loads(files["results.json"]),
+        files.get("report.html", b"").decode(),
     )
     for caution in done.cautions:
         notices.warning(caution.text)

@@ -109,4 +109,4 @@ def _written_times(column: Column, source: str) -> Floats:
         problem = f"must hold dates or numbers, not text such as {texts[0]!r}"
         raise NnetError(f"{source}: {option('time', column.name)} {problem}")
     places = {one: place for place, one in enumerate(sorted(numbers))}
-    return np.array([places[one] for one in numbers], float)[column.values]
+    return np.asarray(np.array([places[one] for one in numbers], float)[column.values])

@@ -89,7 +89,7 @@ def _set_aside(rows: Rows, plan: Plan, unlabelled: int) -> Split:
     if not 0.5 <= share * len(table) < len(table) - 0.5:
         problem = f"a test share of {share:g} cannot divide {len(table):,} rows"
         raise NnetError(f"{table.source}: {problem}")
-    strata, cautions = strata_of(table), ()
+    strata, cautions = strata_of(table), tuple[Caution, ...]()
     kept, held = splitting.hold_out(strata, share, plan.seed, whole_groups(rows, plan), rows.times)
     if rows.times is not None and not plan.time and not _both_vary(table, kept, held):
         timeless = replace(rows, times=None, found=replace(found, times=None))

@@ -81,7 +81,7 @@ def _find_series(
             groups, times = runs.groups[np.argsort(order)], None
             if runs.drifts and (by_clock or table.is_regression):
                 times = by_clock.values[rows] if by_clock else rows.astype(float)
-            return Dependence("runs", groups, (), times, by_clock and by_clock.name)
+            return Dependence("runs", groups, (), times, by_clock.name if by_clock else None)
     return Dependence()
 
 
@@ -107,7 +107,7 @@ def _are_the_classes(groups: Integers, table: Table) -> bool:
 
 
 def _is_within(inner: Integers, outer: Integers) -> bool:
-    return len(np.unique(inner * len(outer) + outer)) == inner.max() + 1
+    return len(np.unique(inner * len(outer) + outer)) == int(inner.max()) + 1
 
 
 def _joined(groups: Integers, others: Integers | None) -> Integers:

@@ -17,7 +17,9 @@ CLUMPED = 0.3
 def find_clumps(profile: Profile, classes: int, random: np.random.Generator) -> Integers | None:
     """Group numbers for distinct rows, if many lie in small, tight clumps other than classes."""
     count = len(profile.values)
-    varied = [len(np.unique(column)) >= 20 for column in profile.values[:2_000].T]
+    # Values that many rows share, such as zeros, make gaps of their own.
+    shown = profile.values[:: 1 + count // 2_000]
+    varied = [np.unique(one, return_counts=True)[1].max() < len(one) / 8 for one in shown.T]
     if count < FEWEST_ROWS or np.sum(varied & ~profile.nominal) < FEWEST_MEASUREMENTS:
         return None
     points = _points(profile, random)

@@ -69,7 +69,7 @@ def _expected(whole: Hashes, part: Hashes, counts: Integers) -> Floats:
 
 def _matching(hashes: Hashes, counts: Integers) -> Floats:
     kinds = np.unique(hashes, return_inverse=True)[1]
-    return np.bincount(kinds, counts)[kinds]
+    return np.bincount(kinds, counts).astype(float)[kinds]
 
 
 def _parts(columns: Sequence[Column], random: np.random.Generator) -> Iterator[Hashes]:

@@ -13,23 +13,23 @@ import numpy as np
 from ...core.dataset import Floats, Integers
 from ...core.table import Column
 from .likeness import SURE, Likeness, Mask, Profile, levels_of, likeness, matches, some
+from .trial import flatters
 
 FEWEST_ROWS = 40
 STRETCHES = 20
 """A series is cut into no fewer than this, and "some way further on" is one of them."""
 PIECES = 5
-FAR_MORE_ALIKE = 0.4
-"""A lead, as `Likeness` defines it."""
+FAR_MORE_ALIKE, UNMISTAKABLE = 0.4, 0.7
+"""Leads, as `Likeness` defines them."""
 LONGEST_STEP = 24
 """Where several sensors take turns, a row's true neighbour is this many rows on at most."""
 
 
 @dataclass(frozen=True, eq=False)
 class Runs:
-    """If `sharp`, runs begin with a jump. If `drifts`, even rows far apart have alike targets."""
+    """If the series `drifts`, even rows far apart have alike targets."""
 
     groups: Integers
-    sharp: bool
     drifts: bool
 
 
@@ -68,12 +68,15 @@ def find_runs(
             continue
         usual = float(alike.gaps(rows, anyone).mean())
         apart = min(usual, float(alike.gaps(rows, rows + stretch).mean()) * 1.2)
-        starts = _jumps(alike, apart) if step == 1 and alike is not target else None
-        if starts is not None:
-            return Runs(np.cumsum(starts), True, False)
-        drifts = _closer(target, rows, rows + stretch, anyone, 0.7)
-        starts = _stretches(alike, rows, step, usual)
-        return Runs(np.cumsum(_within_classes(starts, labels)), False, drifts)
+        starts = _jumps(alike, apart, random) if step == 1 and alike is not target else None
+        drifts = starts is None and _closer(target, rows, rows + stretch, anyone, 0.7)
+        many = starts is not None and starts.sum() >= STRETCHES
+        plain = (many and found.lead >= UNMISTAKABLE) or (drifts and clock)
+        if starts is None:
+            starts = _within_classes(_stretches(alike, rows, step, usual), labels)
+        groups = np.cumsum(starts, dtype=np.int64)
+        # Many files have some order, by place or by day, which gives a model no help.
+        return Runs(groups, drifts) if plain or flatters(profile, labels, groups, random) else None
     return None
 
 
@@ -124,7 +127,7 @@ def _distances(alike: Profile, first: Integers, lag: int) -> Floats:
     return np.concatenate([alike.gaps(piece, piece + lag).mean(axis=1) for piece in pieces])
 
 
-def _jumps(alike: Profile, usual: float) -> Mask | None:
+def _jumps(alike: Profile, usual: float, random: np.random.Generator) -> Mask | None:
     """Where runs start, if neighbours are either close or as far apart as any two rows."""
     count = len(alike.values)
     jumps = _distances(alike, np.arange(count - 1), 1)
@@ -144,7 +147,11 @@ def _jumps(alike: Profile, usual: float) -> Mask | None:
     starts = np.isin(np.arange(count) - 1, cuts[:sure])
     if sure < STRETCHES / 2 - 1 or np.bincount(np.cumsum(starts)).max() > count / 5:
         return None
-    return starts if across[:sure].mean() >= 0.8 else None
+    # Nor may nearby runs be alike, as one week's working days are like the next's.
+    runs, first = np.cumsum(starts), some(np.arange(count), random)
+    second = (first + random.integers(1, 2 + 2 * count // sure, len(first))).clip(0, count - 1)
+    nearby = alike.gaps(first, second)[runs[first] != runs[second]].mean()
+    return starts if min(across[:sure].mean(), nearby / usual) >= 0.8 else None
 
 
 def _stretches(alike: Profile, rows: Integers, step: int, usual: float) -> Mask:

@@ -55,7 +55,8 @@ def find_units(table: Table, profile: Profile, random: np.random.Generator) -> l
             groups = unit_numbers(column, cut)
             evidence = _Evidence(column, groups, table, profile, strangers, random)
             if evidence.recurs and (evidence.part_holds(cut) if cut else evidence.holds(is_input)):
-                order = hint(column) is not Hint.BEING, evidence.count
+                named = hint(column)
+                order = named is not Hint.BEING, named is Hint.NOTHING, evidence.count
                 found.append((order, Units(column.name, groups, cut)))
                 break
     return [units for _, units in sorted(found, key=lambda pair: pair[0])]
@@ -128,12 +129,16 @@ class _Evidence:
         if named is Hint.NOTHING and not (is_text and self._is_serial() and self._is_even()):
             if not many or self.recurring < 0.5 or not self._is_even():
                 return False
+            if size <= SMALL and self._is_numbered_off():
+                return True
             return self._alike(TOLD_APART, 3) if is_input else self._alike(SOMEWHAT_ALIKE, 1)
         if many and size <= SMALL and (is_labelled(self.column.name) or is_text):
             return named is not Hint.NOTHING or size <= SMALL / 3 or self._alike(SOMEWHAT_ALIKE, 1)
         if named is Hint.PLACE and size > SMALL:
             return False
-        enough = many or named is Hint.BEING or (named is Hint.THING and self.count >= MANY / 2)
+        enough = (
+            many or named is Hint.BEING or (named is not Hint.NOTHING and self.count >= MANY / 2)
+        )
         return enough and self._alike(SOMEWHAT_ALIKE if many else TOLD_APART, 1)
 
     def part_holds(self, cut: slice) -> bool:
@@ -152,6 +157,12 @@ class _Evidence:
         """A study gives its subjects about as many rows each. Categories have a long tail."""
         sizes = np.bincount(self.groups)
         return bool(sizes.std() <= 0.75 * sizes.mean())
+
+    def _is_numbered_off(self) -> bool:
+        """Whether the file goes through units 1, 2, 3 and so on, a few rows at a time."""
+        values = self.column.values
+        steps = np.diff(values)
+        return not self.column.categories and values[0] == 1 and bool(np.isin(steps, (0, 1)).all())
 
     def _is_serial(self) -> bool:
         """Whether the values are numbered off, as P001 to P150 are, with few gaps."""

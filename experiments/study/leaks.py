@@ -43,7 +43,9 @@ def leak_cautions(
     other = fit_model(train, folds, plan, runner)
     without = other.model.network.outputs(other.encoder.encode(test).inputs, runner.cores)
     loss, loss_without = (_loss(split.train, one) for one in (held_out, other.held_out))
-    worse = min(TIMES_WORSE * found.loss, found.loss + FAR_WORSE)
+    worse = found.loss + FAR_WORSE
+    if train.is_regression or not found.doubtful:
+        worse = min(worse, TIMES_WORSE * found.loss)
     if loss_without < max(worse, LEAST_LOSS, 1.5 * loss):
         return []
     # A leak hides what the honest columns know. If they know nothing, it is simply the cause.
