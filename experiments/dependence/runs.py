@@ -60,7 +60,7 @@ def find_runs(
         if not (further or _closer(target, rows, rows + step, anyone, 0.2)):
             continue
         found = _least_likeness(inputs, rows, step, [rows + stretch, strangers[rows + step]])
-        if found.lead >= FAR_MORE_ALIKE and found.count >= min(2, len(inputs.names)):
+        if found.lead >= FAR_MORE_ALIKE and _can_tell_runs(inputs, found, rows):
             alike = inputs.only(found.columns)
         elif clock and step == 1 and _closer(target, rows, rows + 1, rows + stretch, 0.6):
             alike = target  # The clock alone leads a model to a row's neighbours.
@@ -89,6 +89,12 @@ def _least_likeness(inputs: Profile, rows: Integers, step: int, rivals: list[Int
         if apart.mean() > 0.1
     ]
     return min(found, key=lambda one: one.lead)
+
+
+def _can_tell_runs(inputs: Profile, found: Likeness, rows: Integers) -> bool:
+    """One column may just be nearly in order, and a few values, such as years, are categories."""
+    kinds = np.unique(inputs.values[rows][:, found.columns], axis=0)
+    return found.count >= min(2, len(inputs.names)) and len(kinds) >= STRETCHES * 3 / 4
 
 
 def _closer(target: Profile, rows: Integers, near: Integers, far: Integers, ratio: float) -> bool:

@@ -24,6 +24,8 @@ from ..splits import Split
 
 TREES = 100
 TREES_PER_JOB = 5
+MOST_DRAWN = 20_000
+"""Rows for each tree. Beyond this a tree's rows outgrow the processor's cache."""
 ROUNDS, FEWEST_ROUNDS = 100, 10
 ITERATIONS, FEWEST_ITERATIONS = 1_000, 100
 MOST_TREE_INPUTS = 300
@@ -148,6 +150,7 @@ def _forest(view: View, budget: float, seed: int, cuts: list[str]) -> _Rival:
             tried = max(affordable, math.ceil(width / 3))
             cuts.append(f"{tried} of {width} inputs for each split")
     drawn = int(min(budget / (TREES * per_input * (1 + tried)), MOST_OUTPUTS / 5 / _scores(train)))
+    drawn = min(drawn, MOST_DRAWN)
     drawn = len(train) if drawn > len(train) / 1.5 else drawn
     if drawn < len(train):
         cuts.append(f"{drawn:,} of the {len(train):,} rows for each tree")
