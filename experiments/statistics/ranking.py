@@ -126,7 +126,7 @@ class _Area:
         gap = self.value
         if math.isnan(self.error):
             # A perfect ranking against constant scores has no spread, but wins every pair.
-            p = sign_test(int(self.pairs), 0) if abs(gap) >= 0.5 else 1.0
+            p = sign_test(round(self.pairs), 0) if abs(gap) >= 0.5 else 1.0
             return Difference(gap, p=p, higher_is_better=True)
         reach, p = t_limit(self.freedom) * self.error, t_test(gap / self.error, self.freedom)
         return Difference(gap, max(-1.0, gap - reach), min(1.0, gap + reach), p, True)
