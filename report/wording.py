@@ -44,15 +44,23 @@ def amount(value: float | None, digits: int = 3, unit: str = "") -> str:
     if value is None or not math.isfinite(value):
         return UNKNOWN
     power = math.floor(math.log10(abs(float(f"{value:.{digits}g}")))) if value else 0
+    is_money = len(unit) == 1 and unicodedata.category(unit) == "Sc"
+    decimals = 0 if value == round(value) else max(0, digits - 1 - power)
     if -5 < power < 12:
-        text = number(abs(value), 0 if value == round(value) else max(0, digits - 1 - power))
+        text = number(abs(value), 2 if is_money and decimals == 1 else decimals)
     else:
         text = f"{abs(value):.{digits - 1}e}"
-    if len(unit) == 1 and unicodedata.category(unit) == "Sc":
+    if is_money:
         text = unit + text
     elif unit:
         text += unit if unit == "%" else NBSP + unit
     return MINUS + text if value < 0 else text
+
+
+def digits_apart(first: float, second: float) -> int:
+    """The significant digits that show a small gap between large values, such as air pressures."""
+    size = max(abs(first), abs(second)) / abs(first - second) if first != second else 1
+    return min(max(3, 2 + int(math.log10(size))), 12)
 
 
 def points(gap: float, digits: int = 1, signed: bool = False) -> str:

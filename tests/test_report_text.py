@@ -47,7 +47,7 @@ def drawn_text(figure):
         (wording.whole_percent(1), "100%"),
         (wording.amount(12345.6), "12,346"),
         (wording.amount(0.099999), "0.100"),
-        (wording.amount(-4.5, unit="$"), "\N{MINUS SIGN}$4.50"),
+        (wording.amount(-14.5, unit="$"), "\N{MINUS SIGN}$14.50"),
         (wording.amount(7.0, unit="kg"), "7\xa0kg"),
         (wording.amount(1.234e-9), "1.23e-09"),
         (wording.percent(math.nan), "n/a"),

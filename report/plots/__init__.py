@@ -159,7 +159,7 @@ def amount_axis(axis: Axis, ticks: int = 5, whole: bool = False) -> None:
         largest = np.abs(axis.get_view_interval()).max()
         # Numbers below 10,000 stay as they are, since they may be years.
         size, suffix = next((one for one in LARGE if 10 <= largest / one[0] < 10_000), (1, ""))
-        return f"{value / size:z.9g}{suffix if value else ''}".replace("-", MINUS)
+        return f"{value / size:z.12g}{suffix if value else ''}".replace("-", MINUS)
 
     axis.set_major_formatter(tick)
 

@@ -14,6 +14,7 @@ from ...experiments.study.thresholds import Thresholds
 from ..wording import (
     amount,
     counted,
+    digits_apart,
     interval,
     number,
     percent,
@@ -63,10 +64,8 @@ def _finding(one: ClassResult, noun: str, target: str) -> str:
     which = f"where {quoted(target)} is" if target else "of class"
     missed = one.test_rows - one.found
     if one.found in (0, one.test_rows) and one.test_rows > 1:
-        share = "all" if one.found else "none of"
-        return (
-            f"finds {share} the {counted(one.test_rows, f'test {noun}')} {which} {quoted(one.name)}"
-        )
+        share = "all" if one.found else "none of the"
+        return f"finds {share} {counted(one.test_rows, f'test {noun}')} {which} {quoted(one.name)}"
     return (
         f"finds {number(one.found)} of the {counted(one.test_rows, f'test {noun}')} {which} "
         f"{quoted(one.name)} ({whole_percent(one.recall.value)}) "
@@ -128,15 +127,17 @@ def value_quality(test: ValueAssessment, target: str, unit: str) -> Answer:
     if score.mae.low <= score.mae.high:
         limits = f"{shown(score.mae.low)} to {shown(score.mae.high)}"
         detail += [f"On new rows like these, expect an average miss of {limits}."]
-    detail += [
-        f"Half of the {counted(test.rows, 'test row')} are within {shown(test.median_miss)}, "
-        f"and the actual values run from {shown(test.actual.min())} to {shown(test.actual.max())}."
-    ]
+    if (least := test.actual.min()) < (most := test.actual.max()):
+        low, high = (amount(one, digits_apart(least, most), unit) for one in (least, most))
+        detail += [
+            f"Half of the {counted(test.rows, 'test row')} are within {shown(test.median_miss)}, "
+            f"and the actual values run from {low} to {high}."
+        ]
     rmse = f"RMSE, which weighs large misses more, is {shown(score.rmse.value)}"
     if score.r2.value > 0:
         explained = f"explains {whole_percent(score.r2.value)} of the variation"
         detail += [f"It {explained} (R² {number(score.r2.value, 3)}), and its {rmse}."]
-    else:
+    elif score.r2.value <= 0:
         detail += [f"It explains none of the variation, and its {rmse}."]
     if test.coverage:
         detail += [

@@ -13,7 +13,7 @@ from ...experiments.study.effects import Effect, Point, Shape
 from ...experiments.study.importance import Importance
 from ..figures import COLOURS, TEXT_WIDTH, Figure, label, line_style
 from ..plots import amount_axis
-from ..wording import amount, quoted, whole_percent
+from ..wording import amount, digits_apart, quoted, whole_percent
 
 MAX_DRIVERS = 3
 MAX_IMPORTANT_COLUMNS = 12
@@ -31,9 +31,7 @@ def driver_sentences(result: Result, unit: str) -> dict[str, str]:
 
 
 def _sentence(effect: Effect, unit: str) -> str:
-    # Enough digits to show a small change in a large value, such as an air pressure.
-    size = abs(effect.highest.prediction) / effect.reach if effect.reach else 0
-    digits = min(max(3, 2 + int(math.log10(size or 1))), 7)
+    digits = digits_apart(effect.lowest.prediction, effect.highest.prediction)
 
     def predicted(point: Point) -> str:
         value = point.prediction
@@ -71,7 +69,7 @@ def importance_plot(name: str, columns: Sequence[Importance], measure: str) -> F
         axes.barh(range(len(shown)), [one.rise for one in shown], 0.65, color=colours)
         axes.set_yticks(range(len(shown)), [label(one.column, 36) for one in shown])
         axes.set(xlabel=f"Rise in {measure} when shuffled", ylim=(len(shown) - 0.4, -0.6))
-        axes.set_xlim(left=0)
+        axes.set_xlim(0, 1.05 * shown[0].rise if shown[0].rise > 0 else 1)
         amount_axis(axes.xaxis)
         axes.grid(False, axis="y")
 

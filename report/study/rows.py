@@ -8,7 +8,17 @@ from ...experiments.study import Result
 from ...experiments.study.columns import ColumnSummary, brief
 from ...experiments.study.failures import Subgroup
 from ..spreadsheet import to_csv
-from ..wording import MINUS, amount, counted, number, p_value, percent, shorten, whole_percent
+from ..wording import (
+    MINUS,
+    amount,
+    counted,
+    digits_apart,
+    number,
+    p_value,
+    percent,
+    shorten,
+    whole_percent,
+)
 from .classes import class_columns
 
 MAX_COLUMN_ROWS, MAX_LEFT_OUT_ROWS, MAX_SUBGROUP_ROWS = 30, 10, 5
@@ -64,7 +74,11 @@ def worst_table(result: Result) -> tuple[str, list[str], list[list[str]]]:
         table += [(named.name, named.texts[rows].tolist())]
     actual, answers = found.labels[rows].tolist(), found.answers[rows].tolist()
     if test.is_regression:
-        table += [("Actual", list(map(amount, actual))), ("Predicted", list(map(amount, answers)))]
+        digits = digits_apart(found.labels.min(), found.labels.max())
+        table += [
+            ("Actual", [amount(one, digits) for one in actual]),
+            ("Predicted", [amount(one, digits) for one in answers]),
+        ]
     else:
         table += [
             ("Actual", [test.schema.classes[one] for one in actual]),
