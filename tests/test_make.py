@@ -9,7 +9,9 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from conftest import HEART, ROOT, pdf_text
+from conftest import HEART, ROOT, pdf_text, write_images
+
+from nnet.report.outputs import OutputFolder
 
 TRAIN = ["./nnet", "0.1", "0", "1", *HEART]
 
@@ -64,6 +66,24 @@ def test_an_unzipped_submission_rebuilds_the_report_that_was_handed_in(checkout,
 
     assert "NETID=abc" in run(unzipped, "make", "submission").stderr
     assert not list(unzipped.glob("*.zip"))
+
+
+@pytest.mark.parametrize("images", ["", "no"])
+def test_hw5s_submission_holds_its_images_unless_told_not_to(tmp_path, monkeypatch, images):
+    (tmp_path / "digits").mkdir()
+    (tmp_path / "here").mkdir()
+    names = {f"digits/{path.name}" for path in write_images(tmp_path / "digits", (3, 3))}
+    monkeypatch.chdir(tmp_path / "here")
+    monkeypatch.setenv("IMAGES", images)
+    folder = OutputFolder(Path(), "hw5")
+    folder.publish({"hw5.pdf": b"report", "hw5.npz": b"model"})
+    tool = runpy.run_path(ROOT / "tools/make_submission.py")
+    flags = tool["by_flag"](["hw5", "--data", "old", "--quick", f"--data={tmp_path / 'digits'}"])
+    tool["write_archive"](Path("out.zip"), "hw5", flags, folder.manifest_path)
+    with zipfile.ZipFile("out.zip") as archive:
+        assert archive.read("hw5.flags") == b"--data digits --quick\n"
+        packed = set(archive.namelist()) - {"hw5.flags", ".nnet-hw5.json"}
+    assert packed == {"hw5.pdf", *(() if images else names)}
 
 
 def test_the_launcher_borrows_libraries_and_follows_a_move_and_a_new_python(checkout, tmp_path):

@@ -3,6 +3,7 @@
 import io
 import re
 import subprocess
+import unicodedata
 from datetime import date
 from html.parser import HTMLParser
 
@@ -41,7 +42,8 @@ See Table~\ref{tab:short}, Table~\ref{tab:long} and Figure~\ref{fig:plot}, << m.
 <% call m.table("long", "lr", ["Heading", "Square"], numbered) %>Squares<% endcall %>
 <% call m.figure("plot", "plot") %>Twice<% endcall %>
 << foreign >>
-\colorbox{yellow}{Lit}\footnote{Below} \textcolor{red}{Crimson} on \today: $a \odot b \otimes c \cap d$
+\colorbox{yellow}{Lit}\footnote{Below}
+\textcolor{red}{Crimson} on \today: $a \odot b \otimes c \cap d$
 
 \begin{tabular}{lll}
 \multicolumn{2}{c}{Wide} & x \\ \cmidrule(lr){1-2}
@@ -112,8 +114,7 @@ def test_references_author_and_closing_section(text):
 
 @pytest.mark.skipif(not SCRIPTS, reason="no fonts for Chinese, Japanese and Hindi are installed")
 def test_other_scripts_use_the_systems_fonts(files, text):
-    assert "年龄ひらがな" in text
-    assert "कमल" in files["report.tex"].decode()  # pypdf cannot read LuaLaTeX's Hindi.
+    assert squeezed(SCRIPTS) in unicodedata.normalize("NFC", text)
     (figure,) = PdfReader(io.BytesIO(files["figures/report/plot.pdf"])).pages
     used = {font["/BaseFont"] for font in figure["/Resources"]["/Font"].values()}
     assert "年龄图" in squeezed(figure.extract_text())
