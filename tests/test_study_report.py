@@ -366,3 +366,14 @@ def test_the_search_is_one_figure_unless_the_user_swept(classes):
 def test_a_copy_of_the_first_releases_template_still_renders(classes):
     words = text(classes, Path(__file__).with_name("templates") / "first_study.tex")
     assert f"The network is wrong on {classes.test.score.error.value:.1%}" in words
+
+
+def test_a_network_that_learns_noise_by_heart_has_its_curves_the_right_way_round():
+    random = np.random.default_rng(0)
+    columns = {f"x{one}": random.normal(size=80) for one in range(30)}
+    table = read_table(columns | {"y": random.choice(NO_YES, 80)}, "y")
+    result = run_study(table, plan=Plan(SMALL | {"hidden": 32, "epochs": 40}))
+    for curve in result.by_rows, result.by_epoch:
+        assert np.mean(curve.train[-1]) < 0.05 < 0.3 < np.mean(curve.held_out[-1])
+    assert (result.test.advice.use, result.test.confidence_verdict) == (None, "overconfident")
+    assert "No single column is shown to help" in text(result)
