@@ -39,7 +39,7 @@ def describe(found: Dependence, plan: Plan, train: Table, test: Table, given: bo
     elif by_time:
         text = _latest(found, plan, clock, test)
     elif count:
-        text = f"The test rows were drawn keeping together {_together(found, count)}"
+        text = f"The division keeps together {_together(found, count)}"
         text += f", so {_applies(found)}"
     else:
         text = "The test rows were drawn at random, so the figures apply to new rows like these"

@@ -8,14 +8,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from conftest import HEART, ROOT, assert_refused, pdf_text
-from gallery import DEPENDENT
+from gallery import DEPENDENT, reordered
 
 import nnet as package
 from nnet.core.errors import NnetError
-from nnet.core.readers import read_table, read_test_table
+from nnet.core.readers import Reading, read_table, read_test_table
 from nnet.core.table import Column, Table
 from nnet.experiments.plan import Plan, read_plan
+from nnet.experiments.runner import Runner
 from nnet.experiments.study import run_study
+from nnet.experiments.study.sources import study_table
 
 SMALL = {"hidden": [0, 16], "rate": [0.01, 0.1], "epochs": 20, "weight_decay": 0.001}
 FIXED = {"hidden": 16, "rate": 0.03, "epochs": 10, "weight_decay": 0}
@@ -166,3 +168,15 @@ def test_a_bad_toml_file_is_explained(tmp_path, text, message):
     (tmp_path / "sweep.toml").write_text(text + "\n")
     with pytest.raises(NnetError, match=rf"sweep\.toml: .*{message}"):
         read_plan(tmp_path / "sweep.toml")
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_a_test_file_need_not_name_the_groups(named):
+    columns, units = DEPENDENT["patients"][0](np.random.default_rng(0))
+    train, test = reordered(columns, units < 100), reordered(columns, units >= 95)
+    if not named:
+        del test["patient_id"]
+    result = study_table(train, test, None, (), Reading(), Plan(FIXED, refit=True), Runner())
+    assert result.split.division.columns == ("patient_id",)
+    assert "patient_id" not in result.model.encoder.schema.names
+    assert any("330 test rows, 30 are" in one.text for one in result.cautions) == named

@@ -63,7 +63,8 @@ def _independent_rows(
     if groups is not None:
         kinds = groups if table.is_regression else groups * (strata.max() + 1) + strata
         firsts = rows[np.unique(kinds[rows], return_index=True)[1]]
-        rows = firsts if len(firsts) >= FEWEST_ROWS else rows
+        # Rows of one long stretch are neighbours in every column, so few of them may come in.
+        rows = firsts if len(firsts) >= FEWEST_ROWS else rows[: max(3 * len(firsts), FEWEST_ROWS)]
     counts = np.bincount(strata[rows])
     most = max(MOST_ROWS, 100 * len(rows) // np.sort(counts)[-2:][0].clip(1))
     return random.permutation(rows[sample(strata[rows], min(most, 10 * MOST_ROWS), 0)])

@@ -18,6 +18,8 @@ from .formulas import impurity
 from .giveaways import find_giveaways
 from .survey import error_on
 
+TOO_GOOD = 0.4
+"""A model with a higher loss has been given no answer."""
 TIMES_WORSE, FAR_WORSE, LEAST_LOSS = 6, 0.4, 0.03
 """The other columns' loss must be so many times the suspects', or so far above it."""
 SOME_SIGNAL, SOME_OF_VALUE = 0.98, 0.8
@@ -34,6 +36,8 @@ def leak_cautions(
     outputs: Floats,
 ) -> list[Caution]:
     """Training rows alone decide whether to warn. The test rows only give the two figures."""
+    if (loss := _loss(split.train, held_out)) > TOO_GOOD:
+        return []
     found = find_giveaways(split.train, split.train_groups)
     if not found.columns:
         return []
@@ -42,7 +46,7 @@ def leak_cautions(
         plan = replace(plan, effort="quick")
     other = fit_model(train, folds, plan, runner)
     without = other.model.network.outputs(other.encoder.encode(test).inputs, runner.cores)
-    loss, loss_without = (_loss(split.train, one) for one in (held_out, other.held_out))
+    loss_without = _loss(split.train, other.held_out)
     worse = found.loss + FAR_WORSE
     if train.is_regression or not found.doubtful:
         worse = min(worse, TIMES_WORSE * found.loss)

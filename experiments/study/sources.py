@@ -6,6 +6,7 @@ from typing import Any
 
 from ...core.readers import Reading, read_table, read_test_table
 from ..plan import Plan
+from ..rows import examine
 from ..runner import Runner
 from . import Result, run_study
 
@@ -22,5 +23,6 @@ def study_table(
     """`test` is None, or holds the test rows in any form that `source` may have."""
     reading = replace(reading, forgiving=True, task=plan.task)
     table = read_table(source, target, ignore, reading)
-    tested = None if test is None else read_test_table(test, table.schema, reading)
-    return run_study(table, tested, plan, runner)
+    if test is not None:  # It need not have a column that only names the groups.
+        test = read_test_table(test, examine(table, plan).table.schema, reading)
+    return run_study(table, test, plan, runner)
