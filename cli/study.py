@@ -6,8 +6,9 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..core.readers.options import TASKS
 from ..core.recipe import SETTINGS
-from ..experiments.plan import EFFORTS, KEYS, METRICS, SWEEPABLE, TASKS, Plan, read_plan
+from ..experiments.plan import EFFORTS, KEYS, METRICS, SWEEPABLE, Plan, read_plan
 from ..report.study_folder import RECORDS, closing_lines, study_folder
 from . import image_study
 from .arguments import Parser, add_table_options, flag, given, reading_from

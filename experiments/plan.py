@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import NnetError
+from ..core.readers.options import TASKS
 from ..core.recipe import SETTINGS, parse_setting
 
 MAX_FOLDS = 100
 EFFORTS = ("quick", "normal", "thorough")
-TASKS = ("classification", "regression")
 METRICS = ("error", "balanced", "f1")
 NO_GROUPS = "none"
 SWEEPABLE = tuple(name for name in SETTINGS if name != "seed")

@@ -309,6 +309,12 @@ def independent_orders_by_date(random):
 
 
 @among(CLEAN)
+def a_log_whose_order_gives_no_help(random):
+    values = wander(random, 1500, 3, 4)
+    return {**named(values), "load": values[:, 0] + random.normal(0, 0.5, 1500)}
+
+
+@among(CLEAN)
 def full_factorial(random):
     levels = np.array(list(itertools.product(range(4), range(4), range(3), range(3), range(5))))
     return {**named(levels), "fine": levels.sum(axis=1) + random.normal(size=720) > 7}

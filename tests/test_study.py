@@ -55,7 +55,7 @@ def test_the_command_and_python_do_the_same_and_say_what_they_found(nnet, tmp_pa
     page = pdf_text(tmp_path / "t-study" / "report.pdf")
     assert (first.stdout, "up to date" in again.stderr) == ("", True)
     for text in first.stderr, again.stderr, page:
-        assert "Skipped 137 of 900 rows" in text
+        assert "Skipped 137 rows" in text
         assert "each “patient_id”" in text
     assert first.stderr.count("137") == first.stderr.count(results["headline"]) == 1
 
@@ -179,4 +179,6 @@ def test_a_test_file_need_not_name_the_groups(named):
     result = study_table(train, test, None, (), Reading(), Plan(FIXED, refit=True), Runner())
     assert result.split.division.columns == ("patient_id",)
     assert "patient_id" not in result.model.encoder.schema.names
-    assert any("330 test rows, 30 are" in one.text for one in result.cautions) == named
+    [caution] = result.cautions
+    assert caution.kind == ("shared groups" if named else "shared rows")
+    assert "330 test rows, 30 are" in caution.text
