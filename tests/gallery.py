@@ -387,6 +387,13 @@ def large_stores(random):
 
 
 @among(CLEAN)
+def product_groups(random):
+    codes, effects = lottery(random, 600, 25)
+    measured, score = ordinary(random, 600)
+    return {"product_group": texts("G{}", codes), **measured, "sales": score + effects}
+
+
+@among(CLEAN)
 def school_subjects(random):
     codes, effects = lottery(random, 600, 6)
     measured, score = ordinary(random, 600)

@@ -18,6 +18,7 @@ KINDS = """zip zipcode postcode postal postalcode plz category cat type kind cla
 grade diagnosis diag icd drg occupation job industry sector region area district neighborhood
 neighbourhood city town county state department dept channel source reason origin dest destination
 location make year month week day hour age"""
+COLLECTIVES = "group cluster unit order"
 LABELS = "id ids uid uuid guid identifier key no nr num nbr number name code ref index idx"
 TIMES = "time timestamp datetime date day week month year quarter period epoch t step seconds"
 
@@ -48,6 +49,8 @@ def hint(column: Column) -> Hint:
     if words[1:] and not column.categories and not is_labelled(column.name):
         return Hint.NOTHING  # As in years_at_company, which is a count.
     noun = next((word for word in reversed(words) if word not in labels), "")
+    if noun in COLLECTIVES.split() and len(words) > len(labels) + 1:
+        return Hint.NOTHING  # As in product_group and business_unit.
     if noun in _NOUNS:
         return _NOUNS[noun]
     for label in LABELS.split():
