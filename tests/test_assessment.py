@@ -41,6 +41,11 @@ def wrong_on(labels, rows, classes=2):
     return sure(answers, classes)
 
 
+def differ(first, second):
+    """Of two losses, where a gap of more than 5 is beyond chance."""
+    return Difference(first - second, p=0.0 if abs(first - second) > 5 else 1.0)
+
+
 # Ten rows: of three "yes" it finds two, and it raises two false alarms.
 LABELS = np.array([1, 1, 1, 0, 0, 0, 0, 0, 0, 0])
 CHANCES = two([0.9, 0.7, 0.25, 0.8, 0.6, 0.4, 0.2, 0.1, 0.1, 0.05])
@@ -209,12 +214,19 @@ def test_calibration_bins_rise_in_confidence_and_hold_the_share_that_is_right():
 def test_the_advice_for_a_network_that_loses_twenty(
     guess, linear, forest, boosting, standing, baseline, use
 ):
-    def differ(first, second):
-        return Difference(first - second, p=0.0 if abs(first - second) > 5 else 1.0)
-
     losses = {"mean": guess, "ridge regression": linear, "forest": forest, "boosting": boosting}
     advice = Contest.of("rmse", 20, losses, differ).advice(20)
     assert (advice.standing, advice.baseline, advice.use) == (standing, baseline, use)
+
+
+@pytest.mark.parametrize(
+    ("linear", "forest", "simpler"), [(206, 201, True), (206, 300, True), (212, 201, False)]
+)
+def test_a_linear_model_that_is_surely_but_slightly_behind_is_mentioned(linear, forest, simpler):
+    losses = {"mean": 900, "ridge regression": linear, "forest": forest}
+    advice = Contest.of("rmse", 200, losses, differ).advice(200)
+    assert advice.use != "ridge regression"
+    assert advice.simpler == ("ridge regression" if simpler else None)
 
 
 def test_a_regression_agrees_with_scikit_learn_and_knows_its_place():

@@ -239,6 +239,8 @@ def test_the_words_for_advice(values, standing, baseline, expected):
     advice = study.headline(result).splitlines()[1]
     assert advice.startswith(expected)
     assert f"The network's RMSE is 2, against {offsets[baseline]} for" in advice
+    near = replace(test, advice=replace(result.test.advice, simpler="ridge regression"))
+    assert "Ridge regression (5) is only a little" in study.headline(replace(result, test=near))
     leaky = replace(result, cautions=[Caution("leak", ("refund",), "")])
     assert study.headline(leaky).splitlines()[1].startswith('First check that "refund"')
 

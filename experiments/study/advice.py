@@ -13,7 +13,7 @@ LINEAR = ("logistic regression", "ridge regression")
 FEW_ROWS = 30
 """Fewer test rows than this give only rough figures."""
 SMALL_LEAD = 0.05
-"""An unproven lead below this share of the baseline's loss counts as doing equally well."""
+"""A lead below this share of the baseline's loss is small. If it could be chance, it is none."""
 
 
 class Standing(StrEnum):
@@ -28,11 +28,15 @@ class Standing(StrEnum):
 
 @dataclass(frozen=True)
 class Advice:
-    """Where the network stands on `measure`, and the `baseline` that decides it."""
+    """Where the network stands on `measure`, and the `baseline` that decides it.
+
+    `simpler` is a linear model that is not advised, being behind, but only by a little.
+    """
 
     standing: Standing
     baseline: str
     measure: str
+    simpler: str | None = None
 
     @property
     def use(self) -> str | None:
@@ -80,13 +84,16 @@ class Contest:
         # Whether there is anything to learn is one question, so it needs no correction.
         if guess and not (proven or _is_ahead(self.findings[guess].difference)):
             return Advice(Standing.UNPROVEN, guess, self.measure)
+        near = [name for name in rivals if gains[name] <= SMALL_LEAD * (loss + gains[name])]
         close = [name for name in rivals if verdicts[name] is not Verdict.BETTER]
-        if level := [name for name in close if gains[name] <= SMALL_LEAD * (loss + gains[name])]:
-            simplest = next((name for name in level if name in LINEAR), level[0])
-            return Advice(Standing.MATCHED, simplest, self.measure)
+        linear = next((name for name in near if name in LINEAR), None)
+        if linear and linear in close:
+            return Advice(Standing.MATCHED, linear, self.measure)
+        if level := [name for name in close if name in near]:
+            return Advice(Standing.MATCHED, level[0], self.measure, linear)
         if close:
-            return Advice(Standing.AHEAD, close[0], self.measure)
-        return Advice(Standing.BEST, rivals[0] if rivals else next(iter(verdicts)), self.measure)
+            return Advice(Standing.AHEAD, close[0], self.measure, linear)
+        return Advice(Standing.BEST, next(iter(rivals or verdicts)), self.measure, linear)
 
     def _beats(self, first: str, second: str) -> bool:
         return _is_ahead(self.differ(self.baselines[first], self.baselines[second]))

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..statistics import Verdict, compare_seeds, judge
 
-WORTHWHILE = 0.03
+WORTHWHILE = 0.05
 """The share of the squared error that a doubling of the rows must remove to be called a help."""
 LEVEL = 0.1
 """A curve has levelled off only if a gain of this share is ruled out."""

@@ -29,6 +29,9 @@ def recommendation(
         f"The network's {MEASURES[advice.measure]} is {scores['network']}, against "
         f"{scores[advice.baseline]} for {rival}{evidence}."
     )
+    if advice.simpler:
+        simpler = f"{advice.simpler.capitalize()} ({scores[advice.simpler]})"
+        detail += f" {simpler} is only a little behind, and is the choice if simplicity matters."
     for guess in set(GUESSES) & set(scores) - {advice.baseline}:
         detail += f" {SPOKEN[guess].capitalize()} gives {scores[guess]}."
     if advice.use == advice.baseline:

@@ -1,6 +1,7 @@
 """What drives a model's predictions: in sentences, as bars, and as curves in the columns' units."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -40,7 +41,7 @@ def _sentence(effect: Effect, unit: str) -> str:
     def at(point: Point) -> str:
         return quoted(point.value, 30) if effect.view == "category" else point.value
 
-    column, first, last = quoted(effect.column), effect.points[0], effect.points[-1]
+    column, first, last = quoted(effect.column, 60), effect.points[0], effect.points[-1]
     subject = "the prediction" if effect.of is None else f"the chance of {quoted(effect.of, 30)}"
     if effect.shape is Shape.MIXED:
         return f"{column} raises {subject} or lowers it, depending on other columns."
@@ -96,7 +97,7 @@ def effects_plot(name: str, effects: Sequence[Effect], target: str) -> Figure:
             meaning = label(target, 20) if effect.of is None else f"{label(effect.of, 12)} (%)"
             meaning = f"Predicted {meaning}" if effect.of is None else f"Chance of {meaning}"
             by = f", by {effect.view}" if effect.view in CYCLES else ""
-            axes.set_title(label(effect.column, 24 - len(by)) + by)
+            axes.set_title(textwrap.fill(label(effect.column, 40 - len(by)) + by, 24))
             draw_panel = _draw_categories if effect.view == "category" else _draw_curve
             draw_panel(axes, effect, predictions, meaning, limits)
 

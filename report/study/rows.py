@@ -36,7 +36,7 @@ def column_rows(result: Result) -> list[list[str]]:
     left_out = [one for one in result.columns if one.left_out][:MAX_LEFT_OUT_ROWS]
     return [
         [
-            shorten(one.name, 28),
+            shorten(one.name, 40),
             "left out" if one.left_out else one.kind,
             whole_percent(one.missing),
             _values(one),
