@@ -2,7 +2,7 @@
 
 import os
 from argparse import ArgumentTypeError, Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -37,9 +37,10 @@ EXAMPLES = """\
   nnet predict model.npz new.csv --csv predictions.csv
   nnet predict model.npz new.xlsx --threshold 0.2 --positive fraud
   nnet predict digits.npz TestDigitX.csv.gz --labels TestDigitY.csv.gz"""
+SKIPPED = -1
 
-Fields = list[tuple[str, Sequence[str]]]
-"""Columns of the CSV file: each one's heading, and a text for each predicted row."""
+Cells = Callable[[int], list[str]]
+"""What the CSV file says about the predicted row of this index."""
 
 
 def run(arguments: list[str]) -> None:
@@ -48,10 +49,8 @@ def run(arguments: list[str]) -> None:
     data, table, files = _read(model, options)
     outputs = model.network.outputs(data.inputs, options.threads)
     if options.csv:
-        fields = _answers(model, data.inputs, outputs, options.threads)
-        if files:
-            fields.append(("file", files))
-        _write(options.csv, _spreadsheet(fields, table))
+        header, answer = _answers(model, data.inputs, outputs, options.threads)
+        _write(options.csv, _spreadsheet(header, answer, len(data), table, files))
     by_name = options.class_names or table is None
     print_predictions(outputs, model.decide(outputs), data, by_name, files)
 
@@ -85,28 +84,38 @@ def _read(model: Model, options: Namespace) -> tuple[Dataset, Table | None, Sequ
     return model.encoder.encode(table), table, None
 
 
-def _answers(model: Model, inputs: Floats, outputs: Floats, threads: int | None) -> Fields:
-    answers = model.decide(outputs).tolist()
+def _answers(
+    model: Model, inputs: Floats, outputs: Floats, threads: int | None
+) -> tuple[list[str], Cells]:
+    answers = model.decide(outputs)
     if not model.classes:
-        low, high = model.bounds(inputs, outputs, threads).T.tolist()
-        columns = {"prediction": answers, "low": low, "high": high}
-        return [(name, list(map(show_value, values))) for name, values in columns.items()]
-    fields: Fields = [("predicted class", [model.classes[code] for code in answers])]
-    for name, shares in zip(model.classes, outputs.T, strict=True):
-        fields.append((f"P({name})", [f"{share:.9f}" for share in shares.tolist()]))
-    return fields
+        values = np.column_stack([answers, model.bounds(inputs, outputs, threads)])
+        return ["prediction", "low", "high"], lambda row: [*map(show_value, values[row].tolist())]
+
+    def with_probabilities(row: int) -> list[str]:
+        return [model.classes[answers[row]], *(f"{share:.9f}" for share in outputs[row].tolist())]
+
+    return ["predicted class", *(f"P({name})" for name in model.classes)], with_probabilities
 
 
-def _spreadsheet(fields: Fields, table: Table | None) -> bytes:
+def _spreadsheet(
+    header: list[str], answer: Cells, count: int, table: Table | None, files: Sequence[str] | None
+) -> bytes:
     """A line for each row that a spreadsheet shows of the table, even for one that was skipped."""
-    header, columns = ["row", *(name for name, _ in fields)], [texts for _, texts in fields]
-    ours = set(header)
-    for each in table.left_out if table else ():
-        header.append(f"{each.name} (input)" if each.name in ours else each.name)
-        columns.append(each.texts.tolist())
-    rows = np.column_stack([np.array(texts, object) for texts in columns])
-    rows = table.in_place(rows, "") if table else rows
-    return to_csv(header, ((number, *row) for number, row in enumerate(rows, start=1)))
+    ours, rows = {"row", *header}, np.arange(count)
+    others: dict[str, Sequence[str]] = {"file": files} if files else {}
+    if table:
+        others = {each.name: each.texts.tolist() for each in table.left_out}
+        rows = table.in_place(rows, SKIPPED)
+    header = header + [f"{name} (input)" if name in ours else name for name in others]
+
+    def cells(row: int) -> list[str]:
+        if row == SKIPPED:
+            return [""] * len(header)
+        return answer(row) + [texts[row] for texts in others.values()]
+
+    lines = ((number, *cells(row)) for number, row in enumerate(rows.tolist(), start=1))
+    return to_csv(["row", *header], lines)
 
 
 def _write(path: Path, content: bytes) -> None:

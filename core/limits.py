@@ -3,6 +3,8 @@
 from .errors import NnetError
 
 MAX_TABLE_BYTES = 500_000_000
+MAX_UNPACKED_BYTES = 2_000_000_000
+"""Of a workbook or a Parquet file."""
 MAX_IMAGE_BYTES = 2_000_000_000
 MAX_LINE_BYTES = 10_000_000
 MAX_INPUTS = 200_000
@@ -22,3 +24,8 @@ def check_size(source: str, rows: int, width: int, unit: str = "columns") -> Non
         raise NnetError(
             f"{source}: {rows:,} rows of {width:,} {unit} exceed the limit of {MAX_VALUES:,} values"
         )
+
+
+def check_unpacked(source: str, length: int) -> None:
+    if length > MAX_UNPACKED_BYTES:
+        raise NnetError(f"{source}: unpacked, it exceeds the limit of {MAX_UNPACKED_BYTES:,} bytes")

@@ -2,10 +2,13 @@
 
 import json
 import math
-from functools import cache
 from pathlib import Path
+from subprocess import CompletedProcess
 
 import pytest
+
+from nnet.cli import train
+from nnet.core.errors import NnetError
 
 FOLDER = Path(__file__).parent / "cases"
 CASES = {case["name"]: case for case in json.loads((FOLDER / "cases.json").read_bytes())}
@@ -16,11 +19,20 @@ def named(*kinds):
     return [name for name, case in CASES.items() if case["kind"] in kinds]
 
 
-@pytest.fixture(scope="module")
-def run(nnet):
-    @cache
+@pytest.fixture
+def run(capsys, caplog, monkeypatch):
+    """The training command's outcome. It runs in this process, which is ten times quicker."""
+    monkeypatch.chdir(FOLDER)
+
     def run_case(name):
-        return nnet("0.1", "3", str(EPOCHS), CASES[name]["train"], CASES[name]["test"], cwd=FOLDER)
+        caplog.clear()
+        errors = []
+        try:
+            train.run(["0.1", "3", str(EPOCHS), CASES[name]["train"], CASES[name]["test"]])
+        except NnetError as error:
+            errors.append(str(error))
+        messages = "\n".join(caplog.messages + errors)
+        return CompletedProcess(name, len(errors), capsys.readouterr().out, messages)
 
     return run_case
 

@@ -61,6 +61,7 @@ def test_a_study_leaves_out_what_is_no_feature(path, caplog, name, cells, kind):
         ("x", np.linspace(0, 1, 300), "number"),
         ("revenue", RANDOM.integers(19_000_000, 21_000_000, 300), "number"),
         ("dose", range(10, 200, 10), "number"),
+        ("season", [f"20{n:02}-{n + 1:02}" for n in range(5, 15)] * 9, "category"),
         ("ratio", ["1:5", "6:10", "11:15", "16:20"] * 9, "category"),
         ("subject", [*AGES, *["207a"] * 4], "category"),
         ("site_id", [*AGES, "52/23"], "category"),

@@ -2,11 +2,10 @@
 
 import csv
 import re
-from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
 import pytest
 
+from nnet.cli import train
 from nnet.core.readers import read_table
 from nnet.core.readers.arff import read_arff
 
@@ -22,21 +21,20 @@ def corpus(shared):
 def test_shapes_are_wekas(corpus):
     for path, entry in corpus.items():
         sheet = read_arff(path.name, path.read_text("latin-1"))
-        assert sheet.matrix.shape == (int(entry["attributes"]), int(entry["rows"])), path.name
-        assert len(sheet.declarations[-1].categories) == int(entry["declared_classes"] or 0)
-        assert np.isnan(sheet.matrix).any() == (entry["has_missing"] == "yes"), path.name
+        columns = [sheet.cells(index).typed for index in range(len(sheet.names))]
+        assert (len(columns), len(sheet)) == (int(entry["attributes"]), int(entry["rows"]))
+        assert len(columns[-1].categories or ()) == int(entry["declared_classes"] or 0)
+        has_missing = any(column.missing.any() for column in columns)
+        assert has_missing == (entry["has_missing"] == "yes"), path.name
 
 
-def test_every_file_trains(corpus, nnet):
-    def run(path):
+def test_every_file_trains(corpus, capsys):
+    for path, entry in corpus.items():
         options = ["--target", TARGETS[path.name]] if path.name in TARGETS else []
-        return nnet("0.1", "2", "1", path, path, *options)
-
-    with ThreadPoolExecutor(2) as pool:
-        for entry, result in zip(corpus.values(), pool.map(run, corpus), strict=True):
-            assert result.returncode == 0, result.stderr
-            assert len(result.stdout.splitlines()) == int(entry["rows"]) + 2, entry["file"]
-            assert not re.search("nan|inf", result.stdout), entry["file"]
+        train.run(["0.1", "2", "1", str(path), str(path), *options])
+        printed = capsys.readouterr().out
+        assert len(printed.splitlines()) == int(entry["rows"]) + 2, path.name
+        assert not re.search("nan|inf", printed), path.name
 
 
 def test_five_declared_classes_of_which_two_are_used_are_binary(shared):

@@ -13,6 +13,7 @@ import pytest
 from pyarrow import parquet
 from tabular import content, studied, write
 
+from nnet.core import limits
 from nnet.core.errors import NnetError
 from nnet.core.readers import Reading, read_inputs, read_table, read_test_table
 
@@ -141,6 +142,13 @@ def test_a_cut_off_file_is_refused(tmp_path, form):
     path.write_bytes(path.read_bytes()[:-200])
     with pytest.raises(NnetError, match="damaged"):
         read_table(path)
+
+
+@pytest.mark.parametrize("form", ["xlsx", "parquet"])
+def test_the_unpacked_size_is_limited(tmp_path, monkeypatch, form):
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 100)
+    with pytest.raises(NnetError, match="unpacked, it exceeds"):
+        read_table(FORMS[form](tmp_path / "t"))
 
 
 def test_text_files_need_no_other_formats_libraries(tmp_path):

@@ -21,7 +21,7 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
-import openpyxl
+import openpyxl  # type: ignore[import-untyped]
 import pyarrow
 from pyarrow import parquet
 

@@ -32,6 +32,8 @@ DECIMAL_MARKS = {
     )
     for mark, group in (".,", ",.")
 }
+GROUPING_POINTS = re.compile(r"\A(?=.*\0[1-9]\d{0,2}\.\d\d0(?![^\0]))(?=.*\0[1-9]\d\d(?![^\0]))")
+"""Whoever writes 1.250 beside 950, and not beside 950.000, means a thousand and more."""
 DATE_ORDERS = {
     "dmy": re.compile(r"\0 *+(?:1[3-9]|[23]\d)[-/]\d\d?[-/]\d{4}"),
     "mdy": re.compile(r"\0 *+\d\d?[-/](?:1[3-9]|[23]\d)[-/]\d{4}"),
@@ -77,9 +79,8 @@ class Origin:
     @cached_property
     def mark(self) -> str | None:
         """The decimal mark that the file's numbers show beyond doubt, if they show just one."""
-        return self._only(
-            [mark for mark in DECIMAL_MARKS if self._shows(DECIMAL_MARKS[mark], mark)]
-        )
+        shown = [mark for mark, pattern in DECIMAL_MARKS.items() if self._shows(pattern, mark)]
+        return "," if not shown and self._shows(GROUPING_POINTS, ".") else self._only(shown)
 
     @cached_property
     def order(self) -> str | None:

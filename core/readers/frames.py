@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..columns import Column, Spelling
-from ..limits import check_size
+from ..limits import check_size, check_unpacked
 from .categories import in_order, tidy
 from .cells import SEPARATOR, Cells, Content, Origin, cell_text
 from .inference import EXACT_INTEGERS
@@ -32,6 +32,8 @@ def read_parquet(source: str, content: bytes) -> Sheet:
     with refusing_damage(source, "the Parquet data is cut off or damaged"):
         file = parquet.ParquetFile(pyarrow.BufferReader(content))
         check_size(source, file.metadata.num_rows, file.metadata.num_columns)
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        check_unpacked(source, sum(group.total_byte_size for group in groups))
         table = file.read(use_threads=False)
         table.validate(full=True)
         sheet = read_frame(table, source)

@@ -19,6 +19,7 @@ MOST_LEVELS = 12
 RECURRING = 3
 SAMPLE = 100
 EXACT_INTEGERS = 2**53
+DIGITS = re.compile(r"\d+")
 LEADING_ZERO = re.compile(r"\0 *+0\d++ *+(?![^\0])")
 LONG_INTEGER = re.compile(r" *+-?\d{16,}+ *+")
 POSTCODE_NAME = re.compile(r"(?:.*[ _.-])?(?:zip|(?:zip|post|postal)[ _.-]?code)", re.IGNORECASE)
@@ -109,13 +110,12 @@ def _are_digit_codes(cells: Cells, column: Column) -> bool:
 
 def _mostly_dates(cells: Cells) -> bool:
     sample = cells.written[:: 1 + len(cells.written) // SAMPLE]
-    stamps = [stamp for stamp in map(parse_date, sample) if stamp and stamp.days]
-    # Ratios, scores and ranges such as 1:5 and 11:15 are times only in part.
-    if any("time" in stamp.days for stamp in stamps):
-        sample_with_colons = sum(":" in text for text in sample)
-        if len(stamps) < 0.95 * sample_with_colons:
-            return False
-    return 2 * len(stamps) > len(sample)
+    stamps = {text: parse_date(text) for text in sample}
+    dates = [text for text, stamp in stamps.items() if stamp and stamp.days]
+    # Seasons such as 2011-12 and 2012-13, or ratios such as 11:15 and 1:5, fit only in part.
+    shapes = {DIGITS.sub("0", text) for text in dates}
+    misfits = sum(DIGITS.sub("0", text) in shapes for text in sample if not stamps[text])
+    return 2 * len(dates) > len(sample) and 20 * misfits <= len(dates)
 
 
 def _unit(text: str) -> str | None:
@@ -139,10 +139,11 @@ def _are_categories(cells: Cells, words: Mapping[str, int], forgiving: bool) -> 
         return True
     suspects = {word for word in words if is_number(word.translate(MISTYPED_DIGITS))}
     codes = [n for word, n in words.items() if word not in suspects and _is_code(word)]
-    if sum(codes) >= RECURRING and 2 * len(codes) >= len(words) - len(suspects):
-        # Among measurements that never recur, a few such words are typos.
-        if len(codes) >= (RECURRING if whole else MOST_LEVELS) or 2 * len(numbers) <= sum(numbers):
-            return True
+    # Among measurements that never recur, a few such words are typos.
+    many = len(codes) >= (RECURRING if whole else MOST_LEVELS)
+    recurring = sum(codes) >= RECURRING and 2 * len(numbers) <= sum(numbers)
+    if (many or recurring) and 2 * len(codes) >= len(words) - len(suspects):
+        return True
     # A short scale such as 2, 3, 4, 5more. Typos neither repeat so often nor spell whole words.
     often = RECURRING if forgiving and not suspects else max(RECURRING, len(cells.texts) / 20)
     levels = (

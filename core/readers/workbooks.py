@@ -20,8 +20,6 @@ from .source import BLOCK_SIZE
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 OPEN_DOCUMENT = b"opendocument"
 FILLED_CELL = re.compile(rb' r="([A-Z]{1,7})(\d{1,10})"[^<>]*+(?<!/)>')
-MARKUP_PER_BYTE = 4
-"""A workbook's XML may be this many times as long as the longest CSV file."""
 DAMAGE = "this is no workbook, or it is damaged or locked; if it is a zip archive, unzip it"
 
 
@@ -52,10 +50,8 @@ def read_workbook(
 
 
 def _check_unpacked_size(source: str, content: bytes) -> None:
-    limit = MARKUP_PER_BYTE * limits.MAX_TABLE_BYTES
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if sum(each.file_size for each in archive.infolist()) > limit:
-            raise fault(source, f"unpacked, the workbook exceeds the limit of {limit:,} bytes")
+        limits.check_unpacked(source, sum(each.file_size for each in archive.infolist()))
         for name in archive.namelist():
             if name.startswith("xl/worksheets/") and name.endswith(".xml"):
                 with archive.open(name) as markup:
