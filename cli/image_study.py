@@ -1,6 +1,7 @@
 """`nnet study FOLDER`, and `nnet study IMAGES --labels FILE`"""
 
 import argparse
+import mimetypes
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -31,7 +32,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def wanted(options: argparse.Namespace) -> bool:
-    if has_images(options.table, options.labels):
+    kind = mimetypes.guess_type(options.table.name)[0] or ""
+    if has_images(options.table, options.labels) or kind.startswith("image/"):
         return True
     _refuse(options, ("test_labels", "size"), "for images: a folder, or a file with --labels")
     return False

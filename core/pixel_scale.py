@@ -159,7 +159,7 @@ def _borders(images: Floats) -> Floats:
 
 def _opaque(images: Images, unit: float, backdrop: tuple[float, ...]) -> Floats:
     """(images, pixels, channels), over `unit` and in front of `backdrop`."""
-    pixels = images.pixels.reshape(len(images), -1, len(backdrop))
+    pixels = images.pixels.reshape(len(images), -1, images.shape[2] if images.shape else 1)
     if unit != 1:
         pixels = pixels / np.float32(unit)
     if images.opacity is None:

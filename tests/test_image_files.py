@@ -263,3 +263,21 @@ def test_the_training_command_scales_only_large_values(given, expected, notice, 
     inputs = ImageEncoder.fit_plainly(rows([given])).encode(rows([given])).inputs
     assert np.array_equal(inputs[0], expected.ravel().astype(np.float32))
     assert notice in caplog.text if notice else not caplog.text
+
+
+def test_a_damaged_file_of_any_kind_gives_an_image_or_one_error(tmp_path):
+    random, encoder = np.random.default_rng(0), ImageEncoder.fit(rows([GREY / 256]))
+    outcomes = set()
+    for name, image, options in variants():
+        image.save(path := tmp_path / name, **options)
+        whole = np.frombuffer(path.read_bytes(), np.uint8)
+        for _ in range(15):
+            damaged = whole[: len(whole) - random.integers(2) * random.integers(len(whole))].copy()
+            damaged[random.integers(min(len(damaged), 200), size=2)] = random.integers(256, size=2)
+            path.write_bytes(damaged.tobytes())
+            try:
+                inputs = encoder.encode(encoder.read(path, None, ("a",))).inputs
+                outcomes.add(inputs.shape == (1, 96) and bool(np.isfinite(inputs).all()))
+            except NnetError as error:
+                outcomes.add("named" if name in str(error) else str(error))
+    assert outcomes == {True, "named"}
