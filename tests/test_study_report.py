@@ -265,8 +265,23 @@ def test_the_words_and_figures_of_a_regression_worked_by_hand(values, sign, reac
         width,
     ):
         assert expected in words
+    assert ("treat the ranges as too narrow" in study.headline(result)) == (width == "too narrow")
     assert points(panels(result, "predictions")[0].lines[0])[3] == [3, 3 + 5 * sign]
     assert points(panels(result, "residuals")[0].lines[0])[3] == [3 + 5 * sign, -5 * sign]
+
+
+@pytest.mark.parametrize(("kind", "cases"), [("time", "later rows"), ("groups", "new groups")])
+def test_the_headline_says_which_cases_it_speaks_for_or_that_it_cannot(
+    classes, values, kind, cases
+):
+    split = replace(values.split, division=replace(values.split.division, kind=kind))
+    for result in classes, values:
+        assert f"On {cases}, expect" in study.headline(replace(result, split=split))
+    actual = np.arange(40.0)
+    test = assess_values(2 * actual[:, None], actual, groups=np.arange(40) // 20)
+    assert f"too small to say what to expect on {cases}" in study.headline(
+        replace(values, split=split, test=test)
+    )
 
 
 @pytest.mark.parametrize(("name", "scale"), [("classes", 100), ("values", 1)])

@@ -25,6 +25,9 @@ from .calibration import Confidence, judge_confidence
 PROMISED = 0.9
 """The share of rows that a model's prediction intervals should hold."""
 FAR = 0.8
+"""An RMSE below this share of another is far lower."""
+VAGUE = 20
+"""The ratio of its limits beyond which an interval says nothing."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,11 @@ class ValueAssessment:
     @property
     def scarce(self) -> bool:
         return self.rows < FEW_ROWS
+
+    @property
+    def vague(self) -> bool:
+        """Whether the interval of the average miss is missing, or too wide to mean anything."""
+        return not self.score.mae.high <= VAGUE * self.score.mae.low
 
     @property
     def leaning(self) -> str | None:

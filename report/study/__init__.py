@@ -89,9 +89,10 @@ def figures(result: Result) -> list[Figure]:
 
 
 def _test_context(result: Result) -> dict[str, Any]:
-    if isinstance(result.test, ValueAssessment):
-        return value_context(result.test, result.data.target, _unit(result), result.cautions)
-    return class_context(result.test, "row", result.data.target, result.thresholds, result.cautions)
+    test, target, division = result.test, result.data.target, result.split.division.kind
+    if isinstance(test, ValueAssessment):
+        return value_context(test, target, _unit(result), result.cautions, division)
+    return class_context(test, "row", target, result.thresholds, result.cautions, division)
 
 
 def _unit(result: Result) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from ...core.decision import EVEN
 from ...core.errors import option
 from ...experiments.study.assessment import Assessment
+from ...experiments.study.calibration import Confidence
 from ...experiments.study.classes import ClassResult
 from ...experiments.study.residuals import ValueAssessment
 from ...experiments.study.thresholds import Thresholds
@@ -36,14 +37,14 @@ class Answer:
 
 
 def class_quality(
-    test: Assessment, noun: str, target: str = "", thresholds: Thresholds | None = None
+    test: Assessment, noun: str, target: str, thresholds: Thresholds | None, division: str
 ) -> Answer:
     error, positive = test.score.error, test.positive
     wrong = (
         f"wrong on {percent(error.value)} of the test {noun}s "
         f"({number(test.score.wrong)} of {number(test.rows)})"
     )
-    expected = f"On new {noun}s like these, expect an error of {percent_interval(error)}."
+    expected = f"On {_cases(division, noun)}, expect an error of {percent_interval(error)}."
     if not (positive and positive.test_rows):
         return Answer(f"The network is {wrong}.", f"{expected} {_hardest(test, noun)}".strip())
     finding = _finding(positive, noun, target)
@@ -56,7 +57,14 @@ def class_quality(
     overall = f"In all it is {wrong}."
     return Answer(
         f"The network {finding}.",
-        f"On new {noun}s like these, expect it to find {recall}. {detail} {overall}",
+        f"On {_cases(division, noun)}, expect it to find {recall}. {detail} {overall}",
+    )
+
+
+def _cases(division: str, noun: str) -> str:
+    """The new cases to which the figures apply, given how the test's were set apart."""
+    return {"groups": "new groups", "time": f"later {noun}s"}.get(
+        division, f"new {noun}s like these"
     )
 
 
@@ -116,17 +124,19 @@ def _hardest(test: Assessment, noun: str) -> str:
     )
 
 
-def value_quality(test: ValueAssessment, target: str, unit: str) -> Answer:
+def value_quality(test: ValueAssessment, target: str, unit: str, division: str) -> Answer:
     score = test.score
 
     def shown(value: float) -> str:
         return amount(value, unit=unit)
 
     lead = f"The network's prediction of {quoted(target)} is off by {shown(score.mae.value)}"
-    detail = []
-    if score.mae.low <= score.mae.high:
-        limits = f"{shown(score.mae.low)} to {shown(score.mae.high)}"
-        detail += [f"On new rows like these, expect an average miss of {limits}."]
+    cases, limits = _cases(division, "row"), f"{shown(score.mae.low)} to {shown(score.mae.high)}"
+    detail = [
+        f"The test is too small to say what to expect on {cases}."
+        if test.vague
+        else f"On {cases}, expect an average miss of {limits}."
+    ]
     if (least := test.actual.min()) < (most := test.actual.max()):
         low, high = (amount(one, digits_apart(least, most), unit) for one in (least, most))
         detail += [
@@ -145,4 +155,6 @@ def value_quality(test: ValueAssessment, target: str, unit: str) -> Answer:
             f"{shown(test.coverage.width)} wide, which held the actual value in "
             f"{whole_percent(test.coverage.share.value)} of the test rows."
         ]
+        if test.coverage.verdict is Confidence.OVER:
+            detail += [f"That is too few, so treat the ranges as too narrow for {cases}."]
     return Answer(f"{lead} on average.", " ".join(detail))

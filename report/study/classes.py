@@ -35,6 +35,7 @@ def class_context(
     target: str = "",
     thresholds: Thresholds | None = None,
     cautions: Sequence[Caution] = (),
+    division: str = "rows",
 ) -> dict[str, object]:
     """What the shared parts of the template read. `noun` is what one test case is called."""
     scores = {"network": test.score} | {one.baseline: one.score for one in test.comparisons}
@@ -49,7 +50,7 @@ def class_context(
     return {
         "test": test,
         "noun": noun,
-        "quality": class_quality(test, noun, target, thresholds),
+        "quality": class_quality(test, noun, target, thresholds, division),
         "advice": recommendation(
             test.advice, figures, counted(test.rows, f"test {noun}"), cautions
         ),

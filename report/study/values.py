@@ -18,7 +18,7 @@ MAX_POINTS = 1_500
 
 
 def value_context(
-    test: ValueAssessment, target: str, unit: str, cautions: Sequence[Caution]
+    test: ValueAssessment, target: str, unit: str, cautions: Sequence[Caution], division: str
 ) -> dict[str, object]:
     scores = {"network": test.score} | {one.baseline: one.score for one in test.comparisons}
     figures = {name: amount(score.rmse.value, unit=unit) for name, score in scores.items()}
@@ -28,7 +28,7 @@ def value_context(
         "test": test,
         "noun": "row",
         "unit": unit,
-        "quality": value_quality(test, target, unit),
+        "quality": value_quality(test, target, unit, division),
         "advice": recommendation(test.advice, figures, counted(test.rows, "test row"), cautions),
         "overview_header": ["Model", "Average miss", "RMSE", "Network on RMSE", "p"],
         "overview_rows": [
