@@ -20,12 +20,11 @@ from .kernels.layers import (
     Scale,
 )
 from .kernels.layers.base import Shape
+from .kernels.layers.image import ImageShape as ImageShape
 from .kernels.layers.ramps import count_ramps
 from .limits import MAX_WEIGHTS
 from .recipe import Recipe
 from .tasks import Task, task_of
-
-ImageShape = tuple[int, int, int]
 
 SAMPLE_ROWS = 4096
 """Medians and quantiles are taken from at most this many training rows."""
@@ -120,6 +119,8 @@ def _image_layers(recipe: Recipe, image: ImageShape) -> list[Layer]:
         raise NnetError(f"{option('pool_after')} names convolution {last} of {len(numbers)}")
     side, padded = recipe.kernel_size, recipe.padding == "same"
     normalised = recipe.normalisation == "batch"
+    if normalised and recipe.batch_size == 1:
+        raise NnetError(f"batch normalisation needs batches; try {option('batch_size', 64)}")
     activation = "identity" if normalised else recipe.activation
 
     layers: list[Layer] = []

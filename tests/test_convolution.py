@@ -262,6 +262,7 @@ def test_large_images_can_be_predicted():
     [
         ({"pool_after": (1, 4)}, "names convolution 4 of 3"),
         ({"pool_after": "all", "image_shape": (4, 9)}, "3 gets a 1x2 image, too small for a 2x2"),
+        ({"batch_size": 1}, "normalisation needs batches"),
         ({"pool_after": "some"}, "pool_after must be all, 0, or"),
     ],
 )

@@ -1,27 +1,17 @@
 """Global average pooling: each channel's mean over the image."""
 
-import math
 from dataclasses import dataclass
-from typing import ClassVar
 
 from ...dataset import Floats
 from ..linalg.matrices import row, store_first
 from ..linalg.simd import LANES, kernel, load, splat
 from ..step import Step
-from .base import Flow, Layer, Memory
+from .base import Flow, Memory
+from .image import ImageLayer
 
 
 @dataclass(frozen=True)
-class Average(Layer):
-    image: tuple[int, int, int]
-
-    for_images: ClassVar[bool] = True
-    fuses: ClassVar[bool] = True
-
-    @property
-    def inputs(self) -> int:
-        return math.prod(self.image)
-
+class Average(ImageLayer):
     @property
     def outputs(self) -> int:
         return self.image[2]

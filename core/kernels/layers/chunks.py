@@ -5,7 +5,7 @@ own, and these are always added in order.
 """
 
 from ...dataset import Floats
-from ..linalg.matrices import Matrix, row
+from ..linalg.matrices import Matrix, clear, row, rows_of, store_first
 from ..linalg.memory import BLOCK, padded_matrix
 from ..linalg.simd import LANES, Line, inlined, kernel, load, splat, store
 from ..optimisers import Parameter, descend, gradient_room
@@ -34,6 +34,22 @@ def chunk_sums(like: Floats, memory: Memory) -> Floats | None:
     """A matrix of this shape for each chunk, one under another. Prediction needs none."""
     chunks = -(-memory.batch_size // memory.grain)
     return padded_matrix(chunks * len(like), like.shape[1], memory.dtype) if memory.recipe else None
+
+
+@inlined
+def own_pair(sums: Matrix, example: int, step: Step) -> Matrix:
+    """Where each chunk has two rows, those of an example's chunk. Its first example clears them."""
+    top = 2 * (example // step.grain)
+    if example % step.grain == 0:
+        clear(rows_of(sums, top, top + 2))
+    return rows_of(sums, top, top + 2)
+
+
+@inlined
+def add_to_pair(pair: Matrix, column: int, first: Line, second: Line) -> None:
+    upper, lower = row(pair, 0) + column, row(pair, 1) + column
+    store_first(upper, load(upper) + first, pair.columns - column)
+    store_first(lower, load(lower) + second, pair.columns - column)
 
 
 @inlined

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
@@ -13,35 +12,32 @@ from ..linalg.filtering import Filtering
 from ..linalg.gathered_product import OVERREAD
 from ..linalg.memory import lanes_of
 from ..linalg.simd import kernel
-from ..linalg.winograd_tiles import POINTS, TILE
+from ..linalg.winograd_stacks import POINTS
+from ..linalg.winograd_tiles import TILE
 from ..optimisers import Parameter
 from ..step import Step
-from .base import Flow, Layer, Memory, Shape, Start
+from .base import Flow, Memory, Shape, Start
 from .chunks import chunk_sums, descend_by_chunks
-
-ImageShape = tuple[int, int, int]
+from .image import ImageLayer, ImageShape
 
 
 @dataclass(frozen=True)
-class Convolution(Layer):
+class Convolution(ImageLayer):
     """Filters of `side` x `side` pixels. Zeros around a `padded` image keep its size.
 
     The weights' rows run over (filter row, filter column, input channel), and end with the biases.
     """
 
-    image: ImageShape
     channels: int
     side: int
     activation: str
     padded: bool = False
     pools: bool = True
 
-    for_images: ClassVar[bool] = True
-    fuses: ClassVar[bool] = True
-
     def __post_init__(self) -> None:
-        if len(self.image) != 3 or self.side < 1:
-            raise ValueError("a convolution needs an image with three sizes, and a filter")
+        super().__post_init__()
+        if self.side < 1:
+            raise ValueError("a filter has at least one pixel")
 
     @property
     def padding(self) -> int:
@@ -61,10 +57,6 @@ class Convolution(Layer):
     @property
     def fan_in(self) -> int:
         return self.side**2 * self.image[2]
-
-    @property
-    def inputs(self) -> int:
-        return math.prod(self.image)
 
     @property
     def outputs(self) -> int:

@@ -1,21 +1,20 @@
 """Batch normalisation of each channel of an image, then the activation.
 
-    standard = (input - mean) / sqrt(variance + EPSILON);  sum = |scale| * standard + shift
+    standard = (input - mean) / sqrt(variance + EPSILON)
+    sum = |scale| * standard + shift = gain * (input - mean) + shift
 
 The scale's sign is dropped so that the step commutes with a max-pool. It can then follow the pool,
 on a quarter of the values, and still be folded into the convolution's weights after training.
 """
 
-import math
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
 from ...dataset import Floats
 from ...errors import NnetError
 from ..activations import Activation, respond
-from ..linalg.matrices import Matrix, clear, row, rows_of, store_first
+from ..linalg.matrices import Matrix, row, store_first
 from ..linalg.memory import Grid, Indices
 from ..linalg.simd import (
     LANES,
@@ -24,18 +23,17 @@ from ..linalg.simd import (
     fma,
     inlined,
     kernel,
-    lane_numbers,
     load,
     prefetch,
     splat,
     sqrt,
-    store,
     where,
 )
 from ..optimisers import Parameter
 from ..step import Step, wait_for_all
-from .base import Flow, Layer, Memory, Shape, Start
-from .chunks import chunk_sums, descend_by_chunks, total
+from .base import Flow, Memory, Shape, Start
+from .chunks import add_to_pair, chunk_sums, descend_by_chunks, own_pair, total
+from .image import ImageLayer
 
 EPSILON = 1e-5
 REMEMBERED_BATCHES = 10
@@ -44,18 +42,10 @@ VALUE_WORK = 100
 
 
 @dataclass(frozen=True)
-class Normalisation(Layer):
+class Normalisation(ImageLayer):
     """It stores the scales over the shifts, then running means over running variances."""
 
-    image: tuple[int, int, int]
     activation: str
-
-    for_images: ClassVar[bool] = True
-    fuses: ClassVar[bool] = True
-
-    @property
-    def inputs(self) -> int:
-        return math.prod(self.image)
 
     @property
     def outputs(self) -> int:
@@ -104,67 +94,54 @@ class State:
 def forward(layer: State, step: Step) -> None:
     flow, channels, activation = layer.flow, layer.running.columns, layer.activation
     for example in range(step.first, step.last):
-        inputs, moments = row(flow.inputs, example), _own_sums(layer.moments, example, step)
+        moments = own_pair(layer.moments, example, step)
         for channel in range(0, channels, LANES):
             sums, squares = splat(0), splat(0)
             for place in range(channel, flow.outputs.columns, channels):
-                values = _load_ahead(inputs + place, flow.inputs)
+                values = load(_visit(flow.inputs, example, place))
                 sums, squares = sums + values, fma(values, values, squares)
-            _add_pair(moments, channel, sums, squares)
+            add_to_pair(moments, channel, sums, squares)
     wait_for_all(step)
 
     for example in range(step.first, step.last):
-        inputs, outputs = row(flow.inputs, example), row(flow.outputs, example)
         for channel in range(0, channels, LANES):
-            mean, factor, scale, shift = _coefficients(layer, channel, step)
-            gain = factor * scale * _sign(scale)
+            mean, _, gain, shift = _coefficients(layer, channel, step)
             for place in range(channel, flow.outputs.columns, channels):
-                values, _ = respond(
-                    activation, fma(_load_ahead(inputs + place, flow.inputs) - mean, gain, shift)
-                )
-                prefetch(outputs + place + flow.outputs.stride)
-                store_first(outputs + place, values, channels - channel)
+                centred = load(_visit(flow.inputs, example, place)) - mean
+                values, _ = respond(activation, fma(centred, gain, shift))
+                store_first(_visit(flow.outputs, example, place), values, channels - channel)
 
 
 @kernel
 def backward(layer: State, step: Step) -> None:
-    """With d as the sums' deltas, input delta = gain * (d - mean(d) - z * mean(d * z)).
+    """input delta = gain * (d - mean(d) - standard * mean(d * standard)), for the sums' deltas d.
 
-    z is the standardised input. Finding it and the slope again is quicker than storing them.
+    Finding the slopes again is quicker than storing them.
     """
     flow, channels, activation = layer.flow, layer.running.columns, layer.activation
     for example in range(step.first, step.last):
-        inputs, deltas = row(flow.inputs, example), row(flow.deltas, example)
-        gradient = _own_sums(layer.gradients, example, step)
+        gradient = own_pair(layer.gradients, example, step)
         for channel in range(0, channels, LANES):
-            mean, factor, scale, shift = _coefficients(layer, channel, step)
-            gain, of_scale, of_shift = factor * scale * _sign(scale), splat(0), splat(0)
+            mean, factor, gain, shift = _coefficients(layer, channel, step)
+            of_scale, of_shift = splat(0), splat(0)
             for place in range(channel, flow.outputs.columns, channels):
-                centred = _load_ahead(inputs + place, flow.inputs) - mean
-                delta = (
-                    _load_ahead(deltas + place, flow.deltas)
-                    * respond(activation, fma(centred, gain, shift))[1]
-                )
+                centred = load(_visit(flow.inputs, example, place)) - mean
+                _, slope = respond(activation, fma(centred, gain, shift))
+                delta = load(_visit(flow.deltas, example, place)) * slope
                 of_scale, of_shift = fma(delta, centred, of_scale), of_shift + delta
-            _add_pair(gradient, channel, of_scale * factor * _sign(scale), of_shift)
+            add_to_pair(gradient, channel, of_scale * factor, of_shift)
     wait_for_all(step)
 
     for example in range(step.first, step.last):
-        inputs, deltas = row(flow.inputs, example), row(flow.deltas, example)
-        out = row(flow.input_deltas, example)
         for channel in range(0, channels, LANES):
-            mean, factor, scale, shift = _coefficients(layer, channel, step)
+            mean, factor, gain, shift = _coefficients(layer, channel, step)
             of_scale, of_shift = _means(layer, layer.gradients, channel, step)
-            gain, tilt = factor * scale * _sign(scale), of_scale * factor * _sign(scale)
             for place in range(channel, flow.outputs.columns, channels):
-                centred = _load_ahead(inputs + place, flow.inputs) - mean
-                delta = (
-                    _load_ahead(deltas + place, flow.deltas)
-                    * respond(activation, fma(centred, gain, shift))[1]
-                )
-                delta = delta - fma(centred, tilt, of_shift)
-                prefetch(out + place + flow.input_deltas.stride)
-                store_first(out + place, delta * gain, channels - channel)
+                centred = load(_visit(flow.inputs, example, place)) - mean
+                _, slope = respond(activation, fma(centred, gain, shift))
+                delta = load(_visit(flow.deltas, example, place)) * slope
+                delta = gain * (delta - fma(centred, of_scale * factor, of_shift))
+                store_first(_visit(flow.input_deltas, example, place), delta, channels - channel)
 
 
 @kernel
@@ -173,42 +150,25 @@ def update(layer: State, step: Step) -> None:
     if step.thread == 0:
         layer.seen[0] += step.end
         weight = step.end / min(layer.seen[0], REMEMBERED_BATCHES * step.batch_size)
-        running = layer.running
-        for channel in range(0, running.columns, LANES):
+        for channel in range(0, layer.running.columns, LANES):
             mean, variance = _statistics(layer, channel, step)
-            mean -= load(row(running, 0) + channel)
-            variance -= load(row(running, 1) + channel)
-            _add_pair(running, channel, mean * weight, variance * weight)
+            mean -= load(row(layer.running, 0) + channel)
+            variance -= load(row(layer.running, 1) + channel)
+            add_to_pair(layer.running, channel, mean * weight, variance * weight)
 
 
 @inlined
-def _load_ahead(place: Pointer, batch: Matrix) -> Line:
-    """Load a line, and start to fetch the next example's."""
-    prefetch(place + batch.stride)
-    return load(place)
+def _visit(batch: Matrix, example: int, place: int) -> Pointer:
+    """Where a line is. The next example's starts on its way to the cache."""
+    prefetch(row(batch, example + 1) + place)
+    return row(batch, example) + place
 
 
 @inlined
-def _own_sums(sums: Matrix, example: int, step: Step) -> Matrix:
-    """The two rows of an example's chunk. Its first example clears them."""
-    top = 2 * (example // step.grain)
-    if example % step.grain == 0:
-        clear(rows_of(sums, top, top + 2))
-    return rows_of(sums, top, top + 2)
-
-
-@inlined
-def _add_pair(pair: Matrix, channel: int, first: Line, second: Line) -> None:
-    used, upper, lower = lane_numbers() < pair.columns - channel, row(pair, 0), row(pair, 1)
-    store(upper + channel, where(used, load(upper + channel) + first, 0))
-    store(lower + channel, where(used, load(lower + channel) + second, 0))
-
-
-@inlined
-def _means(layer: State, sums: Matrix, channel: int, step: Step) -> tuple[Line, Line]:
+def _means(layer: State, pairs: Matrix, channel: int, step: Step) -> tuple[Line, Line]:
     """Of both rows, over all the pixels of the batch."""
-    share = sums.columns / (step.end * layer.flow.outputs.columns)
-    return total(sums, 2, 0, channel, step) * share, total(sums, 2, 1, channel, step) * share
+    share = pairs.columns / (step.end * layer.flow.outputs.columns)
+    return total(pairs, 2, 0, channel, step) * share, total(pairs, 2, 1, channel, step) * share
 
 
 @inlined
@@ -219,14 +179,10 @@ def _statistics(layer: State, channel: int, step: Step) -> tuple[Line, Line]:
     return mean, where(variance < 0, 0, variance)
 
 
-@inlined
+@kernel
 def _coefficients(layer: State, channel: int, step: Step) -> tuple[Line, Line, Line, Line]:
-    """The mean, the factor that standardises, the scale and the shift."""
+    """The mean; the factor that standardises, with the scale's sign; the gain; and the shift."""
     mean, variance = _statistics(layer, channel, step)
-    scales, shifts = row(layer.learned.values, 0), row(layer.learned.values, 1)
-    return mean, 1 / sqrt(variance + EPSILON), load(scales + channel), load(shifts + channel)
-
-
-@inlined
-def _sign(values: Line) -> Line:
-    return where(values < 0, -1, 1)
+    scale = load(row(layer.learned.values, 0) + channel)
+    factor = where(scale < 0, -1, 1) / sqrt(variance + EPSILON)
+    return mean, factor, factor * scale, load(row(layer.learned.values, 1) + channel)

@@ -9,20 +9,10 @@ from .filtering import Filtering, chunk_gradient, filters_of
 from .matrices import Matrix, clear, matrix_at, row, rows_of, transpose
 from .memory import SLACK
 from .simd import LANES, Pointer, inlined, kernel, prefetch
-from .winograd_tiles import (
-    POINTS,
-    Stack,
-    add_input_deltas,
-    count_tiles,
-    plane,
-    read_deltas,
-    read_filters,
-    read_inputs,
-    write_gradient,
-    write_outputs,
-)
+from .winograd_stacks import POINTS, Stack, plane, read_filters, write_gradient
+from .winograd_tiles import add_input_deltas, count_tiles, read_deltas, read_inputs, write_outputs
 
-GROUP = 64
+GROUP = 32
 """Tiles done at once: enough to repay fetching the filters, and few enough to stay in the cache."""
 
 
@@ -89,7 +79,7 @@ def _multiply(a: Matrix, b: Matrix, out: Matrix) -> None:
 def _prefetch(layer: Filtering, batch: Matrix, start: int, point: int) -> None:
     """One point's share of the values of a group of tiles, roughly.
 
-    Tiles visit memory in an order that the processor cannot guess, while the products leave it idle.
+    The processor cannot foresee the tiles' order, and memory is idle during the products.
     """
     down, across = count_tiles(layer)
     share = GROUP * batch.stride / (down * across * POINTS)

@@ -1,4 +1,4 @@
-"""Moving images and filters into Winograd's basis and back, a line of channels at a time.
+"""Moving images into Winograd's basis and back, a line of channels at a time.
 
 A tile is 4x4 sums before pooling, and depends on 6x6 inputs. Tiles are numbered through the batch.
 """
@@ -6,36 +6,21 @@ A tile is 4x4 sums before pooling, and depends on 6x6 inputs. Tiles are numbered
 from typing import NamedTuple
 
 from .filtering import WINDOW, Filtering, pool, unpool
-from .matrices import Matrix, clear, row, rows_of
+from .matrices import clear, row, rows_of
 from .simd import LANES, Line, Pointer, inlined, kernel, load, registers, splat, store
+from .winograd_stacks import Stack, get, put
 from .winograd_transforms import (
     SIDE,
     both_ways,
-    from_filter,
     from_inputs,
     from_outputs,
-    to_filter,
     to_inputs,
     to_outputs,
 )
 
-TILE, POINTS = 4, SIDE * SIDE
+TILE = 4
 TOTAL = SIDE + 1
 """The point at which `from_outputs` gives the plain sum of a tile."""
-
-
-class Stack(NamedTuple):
-    """A matrix for each of the 36 points. A line between them spreads them over cache sets."""
-
-    data: Pointer
-    rows: int
-    columns: int
-
-
-@inlined
-def plane(stack: Stack, point: int) -> Matrix:
-    start = point * (stack.rows * stack.columns + LANES)
-    return Matrix(stack.data + start, stack.rows, stack.columns, stack.columns)
 
 
 @inlined
@@ -43,31 +28,6 @@ def count_tiles(layer: Filtering) -> tuple[int, int]:
     """Down and across one image."""
     height, width = layer.output_height << layer.pools, layer.output_width << layer.pools
     return (height + TILE - 1) // TILE, (width + TILE - 1) // TILE
-
-
-@kernel
-def read_filters(weights: Matrix, tap_step: int, stack: Stack) -> None:
-    """The weights of each of the 9 taps are a matrix, `tap_step` values after the last one."""
-    square = registers()
-    for index in range(stack.rows):
-        for channel in range(0, stack.columns, LANES):
-            for tap in range(9):
-                place = row(weights, index) + (tap * tap_step + channel)
-                square[tap // 3 * SIDE + tap % 3] = load(place)
-            both_ways(from_filter, square, 3, SIDE)
-            _put(square, stack, index, channel)
-
-
-@kernel
-def write_gradient(stack: Stack, gradient: Matrix) -> None:
-    square = registers()
-    for index in range(stack.rows):
-        for channel in range(0, stack.columns, LANES):
-            _get(square, stack, index, channel)
-            both_ways(to_filter, square, SIDE, 3)
-            for tap in range(9):
-                place = row(gradient, tap * stack.rows + index) + channel
-                store(place, square[tap // 3 * SIDE + tap % 3])
 
 
 @kernel
@@ -81,7 +41,7 @@ def read_inputs(layer: Filtering, start: int, stack: Stack) -> None:
                 for x in range(SIDE):
                     square[y * SIDE + x] = _pixel_or_zero(pixels, view, y, x)
             both_ways(from_inputs, square, SIDE, SIDE)
-            _put(square, stack, index, channel)
+            put(square, stack, index, channel)
 
 
 @kernel
@@ -94,7 +54,7 @@ def add_input_deltas(layer: Filtering, start: int, stack: Stack) -> None:
             clear(rows_of(layer.input_deltas, example, example + 1))
         for channel in range(0, stack.columns, LANES):
             pixels = row(layer.input_deltas, example) + channel
-            _get(square, stack, index, channel)
+            get(square, stack, index, channel)
             both_ways(to_inputs, square, SIDE, SIDE)
             for y in range(SIDE):
                 for x in range(SIDE):
@@ -111,7 +71,7 @@ def write_outputs(layer: Filtering, start: int, stack: Stack) -> None:
         for channel in range(0, stack.columns, LANES):
             pixels = row(layer.outputs, example) + channel
             biases = load(row(layer.weights, layer.weights.rows - 1) + channel)
-            _get(square, stack, index, channel)
+            get(square, stack, index, channel)
             both_ways(to_outputs, square, SIDE, TILE)
             if layer.pools:
                 for cell in range(4):
@@ -151,7 +111,7 @@ def read_deltas(layer: Filtering, start: int, stack: Stack, totals: Pointer) -> 
                         square[y * SIDE + x] = _pixel_or_zero(pixels, view, y, x)
             both_ways(from_outputs, square, TILE, SIDE)
             store(totals + channel, load(totals + channel) + square[TOTAL])
-            _put(square, stack, index, channel)
+            put(square, stack, index, channel)
 
 
 class _View(NamedTuple):
@@ -206,15 +166,3 @@ def _pixel_or_zero(pixels: Pointer, view: _View, y: int, x: int) -> Line:
 def _in_window(number: int) -> int:
     """The place in a square of each of its four top left lines."""
     return number // 2 * SIDE + number % 2
-
-
-@inlined
-def _put(square: Pointer, stack: Stack, index: int, channel: int) -> None:
-    for point in range(POINTS):
-        store(row(plane(stack, point), index) + channel, square[point])
-
-
-@inlined
-def _get(square: Pointer, stack: Stack, index: int, channel: int) -> None:
-    for point in range(POINTS):
-        square[point] = load(row(plane(stack, point), index) + channel)
