@@ -129,15 +129,6 @@ def aligned_classes(source: str, column: Column, known: tuple[str, ...]) -> Colu
     return aligned(source, column, known, "such rows count as wrong")
 
 
-def training_classes(source: str, column: Column) -> tuple[Column, Integers | slice]:
-    """The class column as in `checked_classes`, and the rows that have a class."""
-    column = checked_classes(source, column)
-    labelled = np.flatnonzero(column.values != MISSING)
-    if skipped := len(column.values) - len(labelled):
-        notices.warning(f"{source}: skipped {counted(skipped, 'row')} with no class")
-    return column, labelled if skipped else slice(None)
-
-
 def checked_classes(source: str, column: Column) -> Column:
     """The column with only the classes that have rows, if they are enough and not too many."""
     column = column.used_only()
