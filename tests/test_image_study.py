@@ -13,10 +13,13 @@ from PIL import Image
 
 from nnet.core.dataset import Dataset
 from nnet.core.errors import NnetError
-from nnet.experiments.images import space, study_images
+from nnet.core.recipe import Recipe
+from nnet.experiments.images import sharpening, space, study_images
+from nnet.experiments.images.fitting import Candidate
 from nnet.experiments.plan import Plan
 from nnet.experiments.runner import Runner, Threads
 from nnet.experiments.runs import Trial
+from nnet.experiments.sweep import Repeats
 from nnet.report import images as report
 from nnet.report.document import Options
 from nnet.report.images.galleries import examples_figure, mistakes_figure
@@ -90,6 +93,12 @@ def test_mirroring_wins_where_it_supplies_unseen_images(tmp_path):
     assert found.fit.recipe.mirror == "average"
 
 
+@pytest.mark.parametrize(("brier", "wins"), [(0.205, True), (0.22, False)])
+def test_mirroring_wins_a_close_contest(brier, wins):
+    mirror = Candidate({"distortion": "mirror"}, Repeats(), (brier,))
+    assert (mirror.badness < Candidate({"distortion": "shift"}, Repeats(), (0.2,)).badness) == wins
+
+
 def test_test_images_and_threads_choose_nothing(folder, result, tmp_path):
     other = study(folder, test=write_spots(tmp_path, {"left": 2, "low": 3}, seed=2), threads=2)
     assert np.array_equal(other.model.network.parameters, result.model.network.parameters)
@@ -98,6 +107,24 @@ def test_test_images_and_threads_choose_nothing(folder, result, tmp_path):
     texts = {caution.kind: caution.text for caution in other.cautions}
     assert "'low'" in texts["untrained classes"]
     assert "'right', 'top & #1'" in texts["untested classes"]
+
+
+def test_sharpening_finds_the_power_that_was_taken_away():
+    random, smoothed = np.random.default_rng(0), Recipe(label_smoothing=0.1)
+    true = random.dirichlet([0.3] * 3, 20_000)
+    labels = random.multinomial(1, true).argmax(axis=1)
+    unsure = np.sqrt(true) / np.sqrt(true).sum(axis=1, keepdims=True)
+    assert sharpening.best_power(smoothed, unsure, labels) == 2
+    assert sharpening.best_power(Recipe(), unsure, labels) == 1
+    assert sharpening.best_power(smoothed, np.eye(2)[[0, 1, 0]] * 0.9 + 0.05, [0, 1, 0]) == 1
+
+
+def test_the_tested_network_is_the_trained_one_sharpened(result):
+    train, test = result.division.train.data, result.division.test.data
+    [run] = Runner(Threads(1), None).run([Trial(result.fit.recipe, train, {"test": test})])
+    powers = run.scores["test"] ** result.fit.power
+    assert result.fit.power > 1
+    assert np.allclose(result.outputs, powers / powers.sum(axis=1, keepdims=True), atol=1e-5)
 
 
 def test_a_sweep_picks_the_best_and_survives_a_recipe_that_cannot_be_built(folder):

@@ -21,6 +21,7 @@ from .baselines import image_baselines
 from .cautions import cautions_about_test, unshared_error
 from .division import Division
 from .fitting import Fit, fit_network
+from .sharpening import sharpened
 from .sources import read_and_divide
 
 DEFAULT_PLAN = Plan()
@@ -69,7 +70,7 @@ def run_study(division: Division, plan: Plan, runner: Runner) -> Result:
     train, test = division.train.data, division.test.data
     positive = positive_class(division.train.source, train.classes, train.labels, plan)
     fit = fit_network(division.train, plan, runner)
-    held_out = fit.chosen.outputs, fit.held_out
+    held_out = fit.held_out, fit.held_out_labels
     decision = decide(*held_out, positive, plan)
     model = Model(fit.network, fit.recipe, train.classes, division.encoder, decision)
 
@@ -82,7 +83,7 @@ def run_study(division: Division, plan: Plan, runner: Runner) -> Result:
         plan=plan,
         division=division,
         fit=fit,
-        model=_refitted(model, division, runner) if plan.refit else model,
+        model=_refitted(model, fit.power, division, runner) if plan.refit else model,
         outputs=outputs,
         answers=answers,
         test=assess(outputs, test.labels, *known, positive, decision),
@@ -93,7 +94,7 @@ def run_study(division: Division, plan: Plan, runner: Runner) -> Result:
     )
 
 
-def _refitted(model: Model, division: Division, runner: Runner) -> Model:
+def _refitted(model: Model, power: float, division: Division, runner: Runner) -> Model:
     """The same recipe, on the test images too. Those of a class that it lacks are left out."""
     train, test = division.train.data, division.test.data
     test = test.take(np.flatnonzero(test.labels < len(train.classes)))
@@ -102,4 +103,4 @@ def _refitted(model: Model, division: Division, runner: Runner) -> Model:
     [run] = runner.run([trial], "all images")
     if run.network is None:
         raise NnetError(f"the network could not be trained again on all images: {run.failure}")
-    return replace(model, network=run.network)
+    return replace(model, network=sharpened(run.network, power))

@@ -23,12 +23,15 @@ from ..runner import Runner
 from ..runs import Run, Trial
 from ..sweep import Repeats, Sweep
 from .division import Part
-from .space import Point, Space, budget, make_space
+from .sharpening import best_power, raised, sharpened
+from .space import DISTORTION, Point, Space, budget, make_space
 
 FOLDS, FOLDS_OF_MANY, MANY_IMAGES = 5, 2, 750
 """Of five folds, many images need only two to be tried."""
 MOST_TRAINED, MOST_HELD_OUT = 6_000, 3_000
 SEARCH_SHARE, SEARCH_SHARE_OF_LARGE = 0.25, 0.1
+MIRROR_ALLOWANCE = 0.05
+"""Mirroring doubles what there is to learn, so short trials understate what it gains."""
 MAX_GRID = 10_000
 HELD_OUT = "held out"
 
@@ -64,6 +67,12 @@ class Candidate:
         return math.nan if self.failure else float(np.mean(self.briers))
 
     @property
+    def badness(self) -> float:
+        """The Brier score is far less noisy than the error, so it does the choosing."""
+        allowance = MIRROR_ALLOWANCE if self.point[DISTORTION] == "mirror" else 0
+        return math.inf if self.failure else self.brier * (1 - allowance)
+
+    @property
     def outputs(self) -> Floats:
         """For the hold-out images of every fold in turn."""
         return np.concatenate([run.scores[HELD_OUT] for run in self.repeats.runs])
@@ -73,17 +82,19 @@ class Candidate:
 class Fit:
     """`candidates` are best first, and `chosen` is the best that could be trained on all images.
 
-    Each trial trained on `trial_images`. `held_out` has the labels of the hold-out images.
+    Each trial trained on `trial_images`. `held_out` has the chosen recipe's probabilities for the
+    hold-out images. Both it and `network` are sharpened by `power`.
     """
 
     network: Network
     recipe: Recipe
-    losses: Floats
+    power: float
     space: Space
     candidates: Sequence[Candidate]
     chosen: Candidate
     trial_images: int
-    held_out: Integers
+    held_out: Floats
+    held_out_labels: Integers
 
 
 def fit_network(train: Part, plan: Plan, runner: Runner) -> Fit:
@@ -102,8 +113,18 @@ def fit_network(train: Part, plan: Plan, runner: Runner) -> Fit:
         [final] = Sweep(trials, runner).run([candidate], "final network")
         if not (failure := final.failure) and (run := final.runs[0]).network:
             labels = np.concatenate([fold.held_out.labels for fold in folds])
-            trial = len(folds[0].train), labels
-            return Fit(run.network, run.recipe, run.losses, space, candidates, candidate, *trial)
+            power = best_power(run.recipe, candidate.outputs, labels)
+            return Fit(
+                network=sharpened(run.network, power),
+                recipe=run.recipe,
+                power=power,
+                space=space,
+                candidates=candidates,
+                chosen=candidate,
+                trial_images=len(folds[0].train),
+                held_out=raised(candidate.outputs, power),
+                held_out_labels=labels,
+            )
     raise NnetError(f"no recipe could be trained: {failure}")
 
 
@@ -140,8 +161,7 @@ def _search(
             tried.setdefault(
                 key, Candidate(dict(zip(space.swept, key, strict=True)), repeats, briers)
             )
-        # The Brier score is far less noisy than the error, so it does the choosing.
-        return sorted(tried.values(), key=lambda one: math.inf if one.failure else one.brier)
+        return sorted(tried.values(), key=lambda one: one.badness)
 
     if grid:
         if math.prod(map(len, space.swept.values())) > MAX_GRID:

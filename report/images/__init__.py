@@ -7,7 +7,7 @@ from ...core.images import format_shape
 from ...core.recipe import format_setting
 from ...experiments.images import Result
 from ...experiments.images.baselines import count_components
-from ...experiments.images.fitting import Candidate
+from ...experiments.images.fitting import MIRROR_ALLOWANCE, Candidate
 from ...experiments.images.space import DISTORTION
 from ..document import Options, build_document
 from ..study.classes import class_context, class_figures
@@ -61,6 +61,7 @@ def context(result: Result) -> dict[str, Any]:
         "network": fit.network,
         "recipe": fit.recipe,
         "chosen": fit.chosen,
+        "mirror_allowance": MIRROR_ALLOWANCE,
         "candidate_header": [name.capitalize().replace("_", " ") for name in fit.space.swept],
         "candidate_rows": [_candidate_row(one, fit.chosen) for one in fit.candidates][
             :MAX_CANDIDATE_ROWS

@@ -38,6 +38,7 @@ def results_json(result: Result, headline: str) -> bytes:
         "bounded_baselines": result.baselines.bounds,
         "thresholds": result.thresholds and asdict(result.thresholds),
         "recipe": asdict(fit.recipe),
+        "sharpening": fit.power,
         "search": {
             "folds": len(fit.chosen.briers),
             "chosen": _candidate(fit.chosen),
