@@ -21,8 +21,10 @@ def main() -> int:
     # Nothing here needs BLAS threads, and starting them is a large part of importing NumPy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     _discard_closed_streams()
-    if os.name == "nt" and isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # A pipe's code page lacks most scripts.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # On Windows a pipe gets a code page that lacks most scripts.
+        encoding = "utf-8" if os.name == "nt" else None
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("nnet: %(message)s"))
     logging.getLogger("nnet").addHandler(handler)

@@ -103,3 +103,10 @@ def test_a_closed_stream_gives_no_traceback_and_no_mixed_output(closed, epochs, 
     command = [COMMAND, "0.1", "0", epochs, *HEART]
     done = subprocess.run(command, capture_output=True, preexec_fn=lambda: os.close(closed))
     assert (done.returncode, done.stdout, done.stderr) == (status, b"", b"")
+
+
+def test_a_name_that_stdout_cannot_encode_is_spelt_out(nnet, tmp_path):
+    table = tmp_path / "table.csv"
+    table.write_text("x,y\n" + "1,学\n2,b\n" * 3, encoding="utf-8")
+    done = nnet(0.1, 0, 1, table, table, "--class-names", env={"PYTHONIOENCODING": "ascii"})
+    assert r"\u5b66" in done.stdout
