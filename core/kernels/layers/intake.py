@@ -16,7 +16,7 @@ from .base import Flow, Layer, Memory, Shape, Start
 from .gates import gate, ungate
 from .ramps import MAX_RAMPS, Ramps, add_ramps, fill_table, knots, update_ramps
 
-RAMP_GATE = 0.2
+RAMP_GATE = 0.125
 """An input's ramps learn together, and at full strength they would drown its smooth part."""
 
 
@@ -151,10 +151,9 @@ def update(layer: State, step: Step) -> None:
         weights, gates = rows_of(layer.weights.values, top, bottom), row(layer.gates.values, top)
         gradient = gradient_room(layer.weights, top, bottom, step)
         add_transposed_product(columns_of(inputs, top, bottom), deltas, gradient, step.scratch)
-        if layer.gates.rate:
-            slopes = Matrix(row(gradient, gradient.rows), gradient.rows, 1, 1)
-            ungate(gradient, weights, gates, slopes.data)
-            descend(layer.gates, top, slopes, step)
+        slopes = Matrix(row(gradient, gradient.rows), gradient.rows, 1, 1)
+        ungate(gradient, weights, gates, slopes.data)
+        descend(layer.gates, top, slopes, step)
         descend(layer.weights, top, gradient, step)
         gate(weights, gates, rows_of(layer.gated, top, bottom))
     update_ramps(layer.ramps, layer.flow.deltas, step)

@@ -98,9 +98,8 @@ def update_ramps(ramps: Ramps, deltas: Matrix, step: Step) -> None:
             add_scaled(row(gradient, ramp), row(sums, ramp + 1), sums.data, -means[ramp], units)
         gates = rows_of(ramps.gates.values, column, column + 1)
         slopes = Matrix(row(gradient, gradient.rows), 1, gates.columns, gates.stride)
-        if ramps.gates.rate:
-            ungate(gradient, rows_of(ramps.weights.values, top, bottom), gates.data, slopes.data)
-            descend(ramps.gates, column, slopes, step)
+        ungate(gradient, rows_of(ramps.weights.values, top, bottom), gates.data, slopes.data)
+        descend(ramps.gates, column, slopes, step)
         descend(ramps.weights, top, gradient, step)
         fill_table(ramps, column)
 
