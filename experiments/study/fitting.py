@@ -1,7 +1,7 @@
 """From a table's training rows to a model. Nothing here ever sees a test row."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 
 from ...core.dataset import Dataset, Floats, Integers
 from ...core.encoding import Encoder
@@ -12,10 +12,10 @@ from ...core.table import Table
 from ..plan import Plan
 from ..runner import Runner
 from ..runs import Trial
-from .folds import Candidate, Fold, encoded_apart, held_out_outputs
+from .folds import Candidate, Fold, Point, encoded_apart, held_out_outputs
 from .intervals import with_interval
 from .mixing import committee_of, cross_validate, mix
-from .portfolio import BASE, portfolio
+from .portfolio import BASE, EFFORTS, portfolio
 from .search import Search, search
 from .space import Space, make_space
 
@@ -44,7 +44,9 @@ def fit_model(train: Table, folds: Sequence[Integers], plan: Plan, runner: Runne
         fit = _best_network(data, encoder, apart, make_space(plan, apart), plan.grid, runner)
     else:
         shared = [Fold.of(data, held) for held in folds]
-        fit = _committee(data, encoder, shared, portfolio(shared, plan.effort, plan.seed), runner)
+        effort = EFFORTS[plan.effort]
+        recipes = portfolio(shared[0], effort, plan.seed)
+        fit = _committee(data, encoder, shared, recipes, effort.finalists, runner)
     return replace(fit, model=with_interval(fit.model, data, fit.held_out, folds, runner))
 
 
@@ -55,7 +57,7 @@ def refit(fit: Fit, table: Table, folds: Sequence[Integers], plan: Plan, runner:
     shared = [Fold.of(data, held) for held in folds]
     if fit.is_committee:
         recipes = [one.recipe for one in fit.search.candidates if one.share and one.recipe]
-        again = _committee(data, encoder, shared, recipes, runner)
+        again = _committee(data, encoder, shared, recipes, len(recipes), runner)
     else:
         again = _best_network(data, encoder, shared, Space(fit.model.recipe, {}, {}), False, runner)
     decision = fit.model.decision if data.classes == fit.model.classes else None
@@ -69,11 +71,17 @@ def _committee(
     encoder: Encoder,
     folds: Sequence[Fold],
     recipes: Sequence[Recipe],
+    finalists: int,
     runner: Runner,
 ) -> Fit:
     base = replace(BASE, seed=recipes[0].seed)
-    candidates = sorted(cross_validate(recipes, base, folds, runner), key=lambda one: one.badness)
-    finished = _finished(candidates)
+    results = zip(recipes, cross_validate(recipes, folds, finalists, runner), strict=True)
+    candidates = [Candidate.of(_point(one, base), one, runs, folds) for one, runs in results]
+    # Those that were dropped come last, since their scores are from fewer folds.
+    candidates.sort(key=lambda one: (bool(one.failure), -len(one.folds), one.badness))
+    finished = [one for one in _finished(candidates) if len(one.folds) == len(folds)]
+    if not finished:
+        raise NnetError(f"no recipe could be trained: {candidates[-1].failure}")
     mixed = mix([held_out_outputs(one.repeats.runs, folds) for one in finished], data)
     shares = {one: float(share) for one, share in zip(finished, mixed, strict=True) if share}
     committee, held_out = committee_of(shares, folds)
@@ -100,6 +108,10 @@ def _best_network(
             model = Model(run.network, recipe, data.classes, encoder)
             return Fit(model, encoder, found.candidates[place], found, held_out, is_committee=False)
     raise NnetError(f"no recipe could be trained on all the training rows: {run.failure}")
+
+
+def _point(recipe: Recipe, base: Recipe) -> Point:
+    return {name: value for name, value in asdict(recipe).items() if value != getattr(base, name)}
 
 
 def _finished(candidates: Sequence[Candidate]) -> list[Candidate]:

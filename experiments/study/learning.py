@@ -11,7 +11,7 @@ from ..runs import Trial
 from ..sweep import Repeats, Sweep
 from .fitting import Fit
 from .folds import HELD_OUT, TRAIN, Fold, FoldScore
-from .portfolio import sized
+from .portfolio import on_fewer_rows
 
 SHARES = (0.125, 0.25, 0.5)
 MIN_ROWS = 4
@@ -49,7 +49,7 @@ def _by_rows(fit: Fit, train: Table, parts: Sequence[Integers], runner: Runner) 
     counts = [math.ceil(share * rows) for share in SHARES if share * rows >= least]
 
     def trials(count: int) -> list[Trial]:
-        suited = sized(recipe, count) if fit.is_committee else recipe
+        suited = on_fewer_rows(recipe, rows, count) if fit.is_committee else recipe
         smaller = (fold.with_fewer_rows(count, recipe.seed) for fold in folds)
         return [replace(one.trial(suited, fit.is_committee), keep_network=False) for one in smaller]
 

@@ -1,7 +1,8 @@
 """A committee of the fold networks of several recipes, mixed by their held-out outputs."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -10,34 +11,43 @@ from ...core.dataset import Dataset, Floats
 from ...core.recipe import Recipe
 from ..runner import Runner
 from ..runs import Trial
-from ..sweep import Sweep
+from ..sweep import Repeats, Sweep
 from .folds import Candidate, Fold, held_out_outputs
 
 SEATS = 20
 """Shares are multiples of one in this many."""
+HEAT_ROWS = 900
+"""Held-out rows that are enough to drop a recipe."""
 
 
 def cross_validate(
-    recipes: Sequence[Recipe], base: Recipe, folds: Sequence[Fold], runner: Runner
-) -> list[Candidate]:
-    """Each recipe's fold networks, which start from different seeds."""
+    recipes: Sequence[Recipe], folds: Sequence[Fold], finalists: int, runner: Runner
+) -> list[Repeats]:
+    """Each recipe's fold networks, which start from different seeds.
 
+    Where the first folds hold rows enough to judge by, only some `finalists` get the others.
+    """
+
+    @cache
     def trials(recipe: Recipe) -> list[Trial]:
-        seeds = np.random.SeedSequence([recipe.seed, recipes.index(recipe)]).generate_state(
-            len(folds)
-        )
+        seeds = np.random.SeedSequence([recipe.seed, recipes.index(recipe)])
         return [
             fold.trial(replace(recipe, seed=seed), is_member=True)
-            for fold, seed in zip(folds, seeds.tolist(), strict=True)
+            for fold, seed in zip(folds, seeds.generate_state(len(folds)).tolist(), strict=True)
         ]
 
-    usual, results = asdict(base), Sweep(trials, runner).run(recipes, "networks")
-    return [
-        Candidate.of(
-            {k: v for k, v in asdict(recipe).items() if v != usual[k]}, recipe, runs, folds
-        )
-        for recipe, runs in zip(recipes, results, strict=True)
-    ]
+    sweep, kept = Sweep(trials, runner), list(recipes)
+    heats = 1 + int(np.searchsorted(np.cumsum([len(fold.held) for fold in folds]), HEAT_ROWS))
+    if finalists < len(recipes) and 2 * heats < len(folds):
+        results = zip(recipes, sweep.run(recipes, "recipes", heats), strict=True)
+        if finished := {recipe: one.runs for recipe, one in results if not one.failure}:
+            outputs = [held_out_outputs(runs, folds[:heats]) for runs in finished.values()]
+            held = np.sort(np.concatenate([fold.held for fold in folds[:heats]]))
+            shares = mix(outputs, folds[0].data.take(held))
+            best = np.argsort(-shares, kind="stable")[:finalists]
+            kept = [[*finished][place] for place in best if shares[place]]
+    sweep.run(kept, "networks")
+    return [sweep.tried[recipe] for recipe in recipes]
 
 
 def mix(outputs: Sequence[Floats], data: Dataset) -> Floats:

@@ -11,6 +11,7 @@ That is two rows for each input, however many ramps it has. The gradient runs th
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...dataset import Floats
 from ..linalg.matrices import Matrix, clamp, row, rows_of
@@ -24,12 +25,16 @@ from .gates import add_scaled, ungate
 MAX_RAMPS = BLOCK - 1
 
 
+def graded(sample: Floats) -> NDArray[np.bool_]:
+    """Whether each input has more than two values."""
+    return np.asarray(((sample > sample.min(axis=0)) & (sample < sample.max(axis=0))).any(axis=0))
+
+
 def count_ramps(sample: Floats, most: int) -> tuple[int, ...]:
     """For each input, given some of its values."""
-    graded = ((sample > sample.min(axis=0)) & (sample < sample.max(axis=0))).any(axis=0)
     return tuple(
         len(knots(values, most)) - 1 if most and has_ramps else 0
-        for values, has_ramps in zip(sample.T, graded, strict=True)
+        for values, has_ramps in zip(sample.T, graded(sample), strict=True)
     )
 
 

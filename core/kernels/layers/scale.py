@@ -11,6 +11,7 @@ from ..linalg.memory import Grid
 from ..linalg.simd import LANES, fma, kernel, load, sqrt, store
 from ..step import Step
 from .base import Flow, Layer, Memory, Shape, Start
+from .ramps import graded
 
 BOUND = 3.0
 LARGEST = 1e9
@@ -44,13 +45,13 @@ class Scale(Layer):
         ordered = np.sort(start.sample(), axis=0).astype(float)
         places = np.rint(np.linspace(0, len(ordered) - 1, 5)).astype(int)
         least, lower, median, upper, most = ordered[places]
-        graded = ((ordered > least) & (ordered < most)).any(axis=0)
+        varied = graded(ordered)
         # Where most values are the same, the others' typical distance from them must serve.
         distances = np.abs(ordered - median)
         distance = distances.sum(axis=0) / np.count_nonzero(distances, axis=0).clip(1)
-        spread = np.where(graded, np.where(upper > lower, upper - lower, distance), most - least)
-        centre, slope = np.where(graded, median, least), 1 / np.where(spread > 1e-30, spread, 1)
-        return [np.column_stack([[centre, slope, graded / BOUND**2], [0, 1, 0]])]
+        spread = np.where(varied, np.where(upper > lower, upper - lower, distance), most - least)
+        centre, slope = np.where(varied, median, least), 1 / np.where(spread > 1e-30, spread, 1)
+        return [np.column_stack([[centre, slope, varied / BOUND**2], [0, 1, 0]])]
 
     def bind(self, matrices: list[Floats], flow: Flow, memory: Memory) -> "State":
         return State(flow, matrices[0])
