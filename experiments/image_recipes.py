@@ -6,6 +6,7 @@ Time is reckoned from counts of the work, so that a recipe is the same on every 
 
 import math
 from dataclasses import replace
+from itertools import accumulate
 
 import numpy as np
 
@@ -18,11 +19,20 @@ DISTORTIONS = ("shift", "mirror", "warp")
 """Shifts alone; shifts and mirror images; or the turning and bending that suit handwriting."""
 COST_PER_SECOND = 3.2e10
 """Of `Trial.cost`, on one core of the machine that docs/performance.md describes."""
-WIDTHS = (16, 32, 48, 64)
-"""Channels come in whole lines, which Winograd's method needs."""
+Stages = tuple[tuple[int, ...], ...]
+SIZES: tuple[Stages, ...] = (
+    ((16,), (16, 32), (32, 64), (64,)),
+    ((16,), (32, 48), (48, 96), (96,)),
+    ((16, 32), (32, 64), (64, 128), (128,)),
+    ((16, 48), (48, 96), (96, 192), (192,)),
+    ((32, 64), (64, 128), (128, 256), (256,)),
+)
+"""The channels of the convolutions between pools. Winograd's method needs multiples of 16."""
 SMALLEST_POOLED = 6
 """An image with a side shorter than this is not pooled again."""
 COMMITTEE = 4
+ENOUGH_FOR_DIGITS = 8
+"""Epochs. Handwriting is learnt in fewer than other pictures are."""
 
 BASE = Recipe(
     hidden=(),
@@ -31,6 +41,7 @@ BASE = Recipe(
     kernel_size=3,
     padding="same",
     normalisation="batch",
+    global_pool="average",
     rate=0.1,
     momentum=0.9,
     schedule="one-cycle",
@@ -43,40 +54,39 @@ BASE = Recipe(
 def image_recipe(
     shape: ImageShape, images: int, seconds: float, distortion: str = "shift"
 ) -> Recipe:
-    """The widest network that one core can train for enough epochs in about `seconds`."""
-    batch_size, enough = _batch_size(images), _enough_epochs(images)
-    for width in reversed(WIDTHS):
-        recipe = replace(_network(shape, width), batch_size=batch_size)
-        affordable = seconds * COST_PER_SECOND / _epoch_cost(recipe, shape, images)
-        if affordable >= enough:
-            break
-    epochs = max(1, round(min(affordable, 3 * enough)))
-    steps = epochs * math.ceil(images / batch_size)
-    # Normalised weights need decay to keep learning, and a short run needs more in each step.
-    decay = _rounded(min(0.37 / steps**0.65, 0.01))
-    rate = _rounded(BASE.rate * math.sqrt(batch_size / BASE.batch_size))
-    recipe = replace(recipe, epochs=epochs, rate=rate, weight_decay=decay)
-    return _distorted(recipe, shape, distortion)
+    """A network that one core trains on so many images in about `seconds`, or less."""
+    enough = 950 / math.cbrt(images)  # 24 epochs of 60,000 images, and 81 of 1,600
+    return _distorted(_largest(shape, images, seconds, enough), shape, distortion)
 
 
 def digit_committee(shape: ImageShape, images: int, seconds: float) -> tuple[Recipe, ...]:
     """Networks for handwriting that differ in their seeds, and take about `seconds` together."""
-    member = image_recipe(shape, images, seconds / COMMITTEE, "warp")
-    return tuple(replace(member, seed=seed) for seed in range(COMMITTEE))
+    member = _largest(shape, images, seconds / COMMITTEE, ENOUGH_FOR_DIGITS)
+    return tuple(replace(_distorted(member, shape, "warp"), seed=seed) for seed in range(COMMITTEE))
 
 
-def _network(shape: ImageShape, width: int) -> Recipe:
-    """Five convolutions, behind narrower ones that halve a large image. A tiny one gets three."""
+def _largest(shape: ImageShape, images: int, seconds: float, enough: float) -> Recipe:
+    """The largest network that gets `enough` epochs, or else the smallest."""
+    batch_size = _batch_size(images)
+    for stages in reversed(SIZES):
+        recipe = replace(_network(shape, stages), batch_size=batch_size)
+        affordable = seconds * COST_PER_SECOND / _epoch_cost(recipe, shape, images)
+        if affordable >= enough:
+            break
+    epochs = max(1, round(min(affordable, 4 * enough)))
+    steps = epochs * math.ceil(images / batch_size)
+    # Normalised weights need decay to keep learning, and a short run needs more in each step.
+    decay = _rounded(min(0.37 / steps**0.65, 0.01))
+    rate = _rounded(BASE.rate * math.sqrt(batch_size / BASE.batch_size))
+    return replace(recipe, epochs=epochs, rate=rate, weight_decay=decay)
+
+
+def _network(shape: ImageShape, stages: Stages) -> Recipe:
+    """A large image is first halved by single convolutions, and a small one gets fewer stages."""
     pools = (min(shape[:2]) // SMALLEST_POOLED).bit_length()
-    if pools < 2:
-        conv, pooled = (width, width, 2 * width), (3,) * pools
-        return replace(BASE, image_shape=shape, conv=conv, pool_after=pooled, dropout=0.2)
-    stem = [WIDTHS[0] * max(1, width // WIDTHS[0] >> depth) for depth in range(pools - 3, 0, -1)]
-    channels = (*stem, width, width, 2 * width, 2 * width, 4 * width)
-    numbers = (*range(1, len(stem) + 2), len(stem) + 3, len(stem) + 5)[-pools:]
-    return replace(
-        BASE, image_shape=shape, conv=channels, pool_after=numbers, global_pool="average"
-    )
+    stages = (stages[0][:1],) * (pools + 1 - len(stages)) + stages[: max(pools + 1, 2)]
+    ends = tuple(accumulate(map(len, stages)))
+    return replace(BASE, image_shape=shape, conv=sum(stages, ()), pool_after=ends[:pools])
 
 
 def _distorted(recipe: Recipe, shape: ImageShape, distortion: str) -> Recipe:
@@ -93,11 +103,6 @@ def _batch_size(images: int) -> int:
     largest = min(max(images // 8, 8), BASE.batch_size, images)
     sizes = range(largest, largest // 2, -1)
     return next((size for size in sizes if -images % size <= 2 * size / 3), largest)
-
-
-def _enough_epochs(images: int) -> float:
-    """Beyond this, a wider network gains more than further epochs do."""
-    return 1000 / math.cbrt(images)
 
 
 def _epoch_cost(recipe: Recipe, shape: ImageShape, images: int) -> float:
