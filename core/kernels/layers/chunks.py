@@ -13,8 +13,8 @@ from ..step import Step, share_of_rows
 from .base import Layer, Memory
 
 MAX_CHUNKS = 16
-USES_PER_CHUNK = 900
-"""A chunk that uses each weight this often spends about 2% of its time on its own sums."""
+USES_PER_CHUNK = 700
+"""A chunk that uses each weight this often spends under 3% of its time on its own sums."""
 
 
 def choose_grain(layers: tuple[Layer, ...], batch_size: int) -> int:
