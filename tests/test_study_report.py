@@ -380,6 +380,15 @@ def test_the_search_is_one_figure_unless_the_user_swept(classes):
     assert [(one.get_text(), one.xy[1]) for one in axes.texts] == [("100%", 0)]
 
 
+def test_a_recipe_that_was_dropped_early_is_counted_and_not_ranked(classes):
+    best, other = classes.fit.search.candidates
+    dropped = replace(other, folds=other.folds[:1])
+    search = replace(classes.fit.search, candidates=(best, other, dropped), lines={})
+    result = replace(classes, fit=replace(classes.fit, search=search, is_committee=True))
+    assert len(panels(result, "search")[0].lines) == 2
+    assert re.search("tried 3 .* dropped 1 .* cross-validated 2 on 5 folds", text(result))
+
+
 def test_a_copy_of_the_first_releases_template_still_renders(classes):
     words = text(classes, Path(__file__).with_name("templates") / "first_study.tex")
     assert f"The network is wrong on {classes.test.score.error.value:.1%}" in words

@@ -12,7 +12,7 @@ from ..wording import plain
 from . import drivers, rows
 from .classes import class_context, class_figures
 from .records import results_json, runs_csv
-from .search import search_figures, setting_rows
+from .search import finalists, search_figures, setting_rows
 from .values import value_context, value_figures
 
 TEMPLATE = Path(__file__).with_name("study.tex")
@@ -66,6 +66,7 @@ def context(result: Result) -> dict[str, Any]:
         "growth": result.growth,
         "network": fit.model.network,
         "search": fit.search,
+        "finalists": finalists(fit),
         "chosen": fit.chosen,
         "recipe": fit.model.recipe,
         "setting_rows": setting_rows(fit),

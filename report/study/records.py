@@ -74,7 +74,7 @@ def runs_csv(result: Result) -> bytes:
 
 def _candidate(one: Candidate) -> dict[str, object]:
     scores = {"error": one.error, "brier": one.brier, "failure": one.failure, "share": one.share}
-    return {"settings": one.point, **scores}
+    return {"settings": one.point, "folds": len(one.folds), **scores}
 
 
 def _strict(value: Any) -> Any:

@@ -28,12 +28,18 @@ def search_figures(result: Result) -> list[Figure]:
         sweep_plot(name, line, fit.chosen.point[name], is_regression)
         for name, line in fit.search.lines.items()
     ]
-    finished = [one for one in fit.search.candidates if not one.failure]
+    finished = finalists(fit)
     return [
         learning_plot("learning_rows", "Training rows", result.by_rows, "log", is_regression),
         learning_plot("learning_epochs", "Epochs", result.by_epoch, "linear", is_regression),
         *(sweeps or ([search_plot("search", finished, is_regression)] if finished[1:] else [])),
     ]
+
+
+def finalists(fit: Fit) -> list[Candidate]:
+    """The candidates that finished every fold. Those dropped early were scored on other rows."""
+    folds = len(fit.chosen.folds)
+    return [one for one in fit.search.candidates if not one.failure and len(one.folds) == folds]
 
 
 def learning_plot(
