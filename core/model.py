@@ -19,7 +19,7 @@ from .files import write_atomically
 from .image_encoding import ImageEncoder
 from .interval import Interval
 from .model_file import archive, is_model_file, opened
-from .model_file.networks import Matrices, restore, store
+from .model_file.networks import Matrices, known_fields, restore, store
 from .readers import read_test_table
 from .readers.options import Reading
 from .recipe import Recipe
@@ -149,7 +149,7 @@ def load_model(path: str | Path) -> Model:
             interval = Interval(restore(interval["spread"], matrices), *limits)
         model = Model(
             restore(description["networks"], matrices),
-            Recipe(**description["recipe"]),
+            Recipe(**known_fields(Recipe, description["recipe"])),
             tuple(description["classes"]),
             encoder and ENCODERS[encoder["kind"]].from_json(encoder),
             decision and Decision(**decision),

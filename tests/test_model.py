@@ -92,3 +92,51 @@ def test_a_flipped_bit_is_refused_or_changes_nothing(tmp_path):
         path.write_bytes(flipped)
         with suppress(NnetError):
             assert load_model(path).to_bytes() == expected
+
+
+def edited(path, edit):
+    """A version 2 file whose description has been through `edit`."""
+    load_model(MODEL).save(path)
+    with np.load(path) as archive:
+        members, description = dict(archive), json.loads(archive["nnet"].tobytes())
+    edit(description, description["networks"][0]["layers"])
+    np.savez(path, **members | {"nnet": np.frombuffer(json.dumps(description).encode(), np.uint8)})
+    return path
+
+
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        (lambda _, layers: layers[0].update(kind="attention"), "newer nnet .it has 'attention'"),
+        (lambda _, layers: layers[0].update(activation="gelu"), "newer nnet .it has 'gelu'"),
+        (lambda _, layers: layers[0].update(rank=2), "newer nnet .it has 'rank'"),
+        (lambda model, _: model["recipe"].update(warmth=1), "newer nnet .it has 'warmth'"),
+        (lambda _, layers: layers[0].update(outputs=-1), "damaged"),
+        (lambda _, layers: layers[1].update(inputs=layers[1]["inputs"] + 1), "damaged"),
+        (lambda _, layers: layers.clear(), "damaged"),
+        (lambda model, _: model["networks"][0].update(share=0), "damaged"),
+        (lambda model, _: model.update(decision={"positive": 2, "threshold": 0.5}), "damaged"),
+    ],
+)
+def test_a_newer_file_is_told_from_a_damaged_one(tmp_path, edit, cause):
+    with pytest.raises(NnetError, match=cause):
+        load_model(edited(tmp_path / "model.npz", edit))
+
+
+def test_the_layers_and_not_the_recipe_say_what_a_file_means(tmp_path):
+    def another_recipe(model, _):
+        model["recipe"].update(hidden=[99, 3], activation="relu")
+
+    changed = load_model(edited(tmp_path / "model.npz", another_recipe))
+    assert np.array_equal(
+        changed.predict_proba(HEART[1]), load_model(MODEL).predict_proba(HEART[1])
+    )
+
+
+def test_predictions_from_python_keep_each_rows_place(nnet, tmp_path):
+    train, new, model = (tmp_path / name for name in ("t.csv", "n.csv", "m.npz"))
+    train.write_text("x,y,kind\n" + "1,0,0\n5,1,1\n" * 10)
+    new.write_text("x,y\n5,1\n,\n1,0\n")
+    nnet(0.5, 0, 20, train, train, "--save", model)
+    assert load_model(model).predict(new).tolist() == [1, None, 0]
+    assert np.isnan(load_model(model).predict_proba(new)[:, 1]).tolist() == [False, True, False]

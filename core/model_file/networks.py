@@ -62,7 +62,7 @@ def _network(described: dict[str, Any], matrices: Mapping[str, Floats]) -> Netwo
     weights = [matrices[name] for name in described.pop("matrices")]
     del described["share"]
     described["task"] = _record(described["task"], TASKS)
-    described["layers"] = [_record(layer, LAYERS) for layer in described["layers"]]
+    described["layers"] = tuple(_record(layer, LAYERS) for layer in described["layers"])
     architecture: Architecture = _built(Architecture, described)
     task, layers = architecture.task, architecture.layers
     usable = (
@@ -85,18 +85,23 @@ def _record(described: dict[str, Any], kinds: Mapping[str, Any]) -> Any:
     return _built(kinds[name], {key: value for key, value in described.items() if key != "kind"})
 
 
+def known_fields(kind: Any, values: dict[str, Any]) -> dict[str, Any]:
+    """`values`, which must all be fields of the dataclass `kind`."""
+    if unknown := values.keys() - {field.name for field in fields(kind)}:
+        raise NewerError(f"it has {min(unknown)!r}")
+    return values
+
+
 def _built(kind: Any, values: dict[str, Any]) -> Any:
     types = {field.name: field.type for field in fields(kind)}
-    if unknown := values.keys() - types.keys():
-        raise NewerError(f"it has {min(unknown)!r}")
-    for name, value in values.items():
-        if types[name] in (int, float, bool, str) and type(value) is not types[name]:
-            raise TypeError
-        sizes = (
-            value
-            if isinstance(value, list) and name != "layers"
-            else [value] * (types[name] is int)
-        )
-        if not all(type(size) is int and size >= 0 for size in sizes):
-            raise ValueError
-    return kind(**{name: tuple(v) if isinstance(v, list) else v for name, v in values.items()})
+    given = known_fields(kind, values).items()
+    return kind(**{name: _checked(value, types[name]) for name, value in given})
+
+
+def _checked(value: Any, annotation: Any) -> Any:
+    """JSON's lists hold sizes, and no whole number is negative."""
+    if annotation in (int, float, bool, str) and type(value) is not annotation:
+        raise TypeError
+    if annotation is int and value < 0:
+        raise ValueError
+    return tuple(_checked(size, int) for size in value) if isinstance(value, list) else value
