@@ -8,8 +8,10 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from conftest import HEART, ROOT, pdf_text, write_images
+from PIL import Image
 
 from nnet.report.outputs import OutputFolder
 
@@ -116,6 +118,23 @@ def test_training_needs_only_the_libraries_that_a_first_run_installs():
     installed = runpy.run_path(ROOT / "tools/make_venv.py")["TRAINING"]
     public = {name.replace("_", "-") for name in libraries if name[0].isalpha()}
     assert {"numpy"} <= public <= {*installed, "cython-runtime"}
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "parquet", "images"])
+def test_a_missing_library_reaches_the_launcher_which_installs_it(tmp_path, kind):
+    source, frame = tmp_path / f"data.{kind}", pd.DataFrame({"x": [1, 2], "y": ["a", "b"]})
+    if kind == "images":
+        for name in "ab":
+            (source / name).mkdir(parents=True)
+            Image.new("L", (4, 4)).save(source / name / "1.png")
+    else:
+        (frame.to_excel if kind == "xlsx" else frame.to_parquet)(source)
+    absent = ["PIL", "pyarrow", "python_calamine", "tqdm"]
+    script = f"import sys; sys.modules |= dict.fromkeys({absent})\n"
+    script += "from nnet.cli.main import main; main()"
+    done = run(tmp_path, sys.executable, "-Pc", script, *TRAIN[1:4], source, source)
+    assert done.stdout == ""
+    assert done.stderr.splitlines()[-1].startswith("ModuleNotFoundError")
 
 
 @pytest.mark.parametrize(
