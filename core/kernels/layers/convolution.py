@@ -144,7 +144,7 @@ def backward(layer: State, step: Step) -> None:
     if layer.by_winograd:
         winograd.backward(layer.filtering, step.first, step.last, step.grain, step.scratch.turned)
     else:
-        direct.backward(layer.filtering, step.first, step.last, step.grain, step.scratch.turned)
+        direct.backward(layer.filtering, step.first, step.last, step.grain, step.scratch)
 
 
 @kernel

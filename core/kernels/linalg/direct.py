@@ -4,7 +4,6 @@ Each patch of the image is a row of a matrix, which makes the convolution a matr
 matrix is never built: its element (i, k) is read from the image, at corners[i] + taps[k].
 """
 
-from .dense_product import dense_product
 from .filtering import WINDOW, Filtering, chunk_gradient, filters_of, pool, unpool
 from .gathered_product import gathered_product
 from .matrices import (
@@ -17,7 +16,8 @@ from .matrices import (
     store_first,
     transpose,
 )
-from .memory import room_for
+from .memory import Scratch, room_for
+from .products import multiply
 from .simd import LANES, Pointer, inlined, kernel, lane_numbers, load, store, where
 
 PATCHES = 180
@@ -42,9 +42,9 @@ def forward(layer: Filtering, first: int, last: int, room: Pointer) -> None:
 
 
 @kernel
-def backward(layer: Filtering, first: int, last: int, grain: int, room: Pointer) -> None:
+def backward(layer: Filtering, first: int, last: int, grain: int, scratch: Scratch) -> None:
     """Each chunk's gradient = patches.T @ deltas, and the patches' deltas = deltas @ filters.T"""
-    filters, canvas = filters_of(layer.weights), _blank_canvas(layer, room)
+    filters, canvas = filters_of(layer.weights), _blank_canvas(layer, scratch.turned)
     turned = matrix_at(_after(canvas), filters.columns, filters.rows)
     transpose(filters, turned, False)
     for example in range(first, last):
@@ -59,7 +59,7 @@ def backward(layer: Filtering, first: int, last: int, grain: int, room: Pointer)
             gathered_product(canvas.data, layer.taps, corners, deltas, filters_of(gradient), True)
             if layer.input_deltas.rows:
                 patches = matrix_at(_after(deltas), deltas.rows, filters.rows)
-                dense_product(deltas.data, deltas.stride, 1, turned, patches, False)
+                multiply(deltas, turned, patches, scratch)  # It skips the zeros that pools leave.
                 _add_patches(patches, layer.side, corners, returned)
         if layer.input_deltas.rows:
             _copy_rows(_middle(layer, returned), _image(layer, layer.input_deltas, example))
