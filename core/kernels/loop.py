@@ -10,10 +10,15 @@ from .linalg.simd import (
     LANES,
     WITH_IMAGES,
     Pointer,
+    bits,
     inlined,
     kernel,
+    lane_numbers,
+    load,
     prefetch,
+    store,
     swap_float_mode,
+    where,
 )
 from .losses import answer, score
 from .noise import subkey
@@ -123,8 +128,16 @@ def _load_group(job: Job, start: int, stop: int, step: Step) -> None:
 @inlined
 def _load_example(job: Job, source: int, example: int) -> Pointer:
     """Checking the values here, while they are in the cache, saves a pass over all the data."""
-    inputs = row(job.inputs, example)
-    if not copy(row(job.examples, source), inputs, job.examples.columns):
+    examples, inputs = job.examples, row(job.inputs, example)
+    count = examples.columns
+    if count < LANES <= (examples.rows - source) * count:  # One line, which runs into later rows.
+        bias = where(lane_numbers() != count, 0, 1)
+        values = where(lane_numbers() < count, load(row(examples, source)), bias)
+        store(inputs, values)
+        usable = not bits(values * 0 != 0)
+    else:
+        usable = copy(row(examples, source), inputs, count)
+    if not usable:
         job.unusable[0] = 1
     return inputs
 

@@ -122,7 +122,7 @@ class State:
 def prepare(layer: State, step: Step) -> None:
     gate(layer.weights.values, layer.gates.values.data, layer.gated)
     for column in range(layer.ramps.means.rows):
-        fill_table(layer.ramps, column)
+        fill_table(layer.ramps, column, step)
 
 
 @kernel

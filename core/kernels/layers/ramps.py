@@ -14,15 +14,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...dataset import Floats
+from ..linalg.dense_product import dense_product
 from ..linalg.matrices import Matrix, clamp, row, rows_of
 from ..linalg.memory import BLOCK, LIST_ROOM, Grid, Indices
-from ..linalg.simd import LANES, Pointer, Real, fma, inlined, kernel, load, splat, store
+from ..linalg.simd import LANES, Real, inlined, kernel, load, registers, splat, store
 from ..linalg.sparse_product import add_up_lists
 from ..optimisers import Parameter, descend, gradient_room
 from ..step import Step, share
 from .gates import add_scaled, ungate
 
 MAX_RAMPS = BLOCK - 1
+TOGETHER = 4
+"""Examples that are located at once, so that no sum waits for itself."""
 
 
 def graded(sample: Floats) -> NDArray[np.bool_]:
@@ -69,8 +72,7 @@ class Ramps:
 def add_ramps(ramps: Ramps, inputs: Matrix, outputs: Matrix, step: Step) -> None:
     """outputs += ramps @ weights, for this thread's examples."""
     columns, scratch, stride = ramps.means.rows, step.scratch, ramps.table.stride
-    for example in range(step.first, step.last):
-        _locate(ramps, row(inputs, example), row(ramps.positions, example))
+    _locate(ramps, inputs, step.first, step.last)
     for top in range(step.first, step.last, BLOCK):
         block = rows_of(outputs, top, min(top + BLOCK, step.last))
         for left in range(0, columns, BLOCK // 2):
@@ -106,37 +108,45 @@ def update_ramps(ramps: Ramps, deltas: Matrix, step: Step) -> None:
         ungate(gradient, rows_of(ramps.weights.values, top, bottom), gates.data, slopes.data)
         descend(ramps.gates, column, slopes, step)
         descend(ramps.weights, top, gradient, step)
-        fill_table(ramps, column)
+        fill_table(ramps, column, step)
 
 
 @kernel
-def fill_table(ramps: Ramps, column: int) -> None:
+def fill_table(ramps: Ramps, column: int, step: Step) -> None:
     top, bottom = ramps.starts[column], ramps.starts[column + 1]
     weights = rows_of(ramps.weights.values, top, bottom)
     table = rows_of(ramps.table, top + column, bottom + column + 1)
     gates, means = row(ramps.gates.values, column), row(ramps.means, column)
-    for unit in range(0, table.columns, LANES):
-        total = splat(0)
-        for ramp in range(weights.rows):
-            total = fma(load(row(weights, ramp) + unit), -gates[ramp] * means[ramp], total)
-        store(table.data + unit, total)
+    factors = step.scratch.turned
+    # The first row centres the ramps. A sum of this form is quickest as a product.
+    for ramp in range(weights.rows):
+        factors[ramp] = -gates[ramp] * means[ramp]
+    dense_product(factors, 0, 1, weights, rows_of(table, 0, 1), False)
     for ramp in range(weights.rows):
         before, after = row(table, ramp), row(table, ramp + 1)
         add_scaled(after, before, row(weights, ramp), gates[ramp], table.columns)
 
 
 @inlined
-def _locate(ramps: Ramps, inputs: Pointer, positions: Pointer) -> None:
+def _locate(ramps: Ramps, inputs: Matrix, first: int, last: int) -> None:
     """A value's position is the sum of its ramps."""
-    lows, slopes = ramps.lows, ramps.slopes
-    for column in range(lows.columns):
-        positions[column] = inputs[ramps.sources[column]]
-    for left in range(0, lows.columns, LANES):
-        values, total = load(positions + left), splat(0)
-        for ramp in range(lows.rows):
-            rise = (values - load(row(lows, ramp) + left)) * load(row(slopes, ramp) + left)
-            total = total + clamp(rise, 0, 1)
-        store(positions + left, total)
+    lows, slopes, positions, held = ramps.lows, ramps.slopes, ramps.positions, registers()
+    for example in range(first, last):
+        for column in range(lows.columns):
+            row(positions, example)[column] = row(inputs, example)[ramps.sources[column]]
+    for top in range(first, last, TOGETHER):
+        for left in range(0, lows.columns, LANES):
+            for i in range(TOGETHER):
+                held[i], held[TOGETHER + i] = (
+                    splat(0),
+                    load(row(positions, min(top + i, last - 1)) + left),
+                )
+            for ramp in range(lows.rows):
+                low, slope = load(row(lows, ramp) + left), load(row(slopes, ramp) + left)
+                for i in range(TOGETHER):
+                    held[i] = held[i] + clamp((held[TOGETHER + i] - low) * slope, 0, 1)
+            for i in range(TOGETHER):
+                store(row(positions, min(top + i, last - 1)) + left, held[i])
 
 
 @inlined
