@@ -22,7 +22,7 @@ RAMP_GATE = 0.125
 
 @dataclass(frozen=True)
 class Intake(Layer):
-    """`ramps` counts those of each input. Gates stay as they start unless the recipe gives them a rate.
+    """`ramps` counts those of each input. Gates learn only if the recipe gives them a rate.
 
     It stores the weights with their biases and their gates, then the five matrices of `Ramps`.
     """
