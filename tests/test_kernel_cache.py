@@ -89,17 +89,27 @@ def test_the_key_covers_precision_processor_versions_and_source(monkeypatch):
     assert len(keys) == 7
 
 
-@pytest.mark.skipif("+avx2" not in loader.processor()[1], reason="this processor lacks AVX2")
+FEATURES = loader.processor()[1]
+DENSE = "float32 and (plain_numpy or predictions_match)"
+WITH_CONVOLUTIONS = f"({DENSE}) or (test_convolution.py and gradients_match)"
+
+
+@pytest.mark.skipif("+avx2" not in FEATURES, reason="this processor lacks AVX2")
 @pytest.mark.parametrize(
-    ("name", "features"),
+    ("name", "features", "tests"),
     [
-        ("haswell", "+avx2,+fma"),
-        ("x86-64", ""),
-        ("haswell", "+avx512f,-avx512f,+avx2,+fma"),  # AVX-512's tiles, in AVX2's instructions.
+        # Whichever size of tile the other tests miss. AVX-512's also work in AVX2's instructions.
+        (
+            "haswell",
+            "+avx2,+fma" if "+avx512f" in FEATURES else "+avx512f,-avx512f,+avx2,+fma",
+            WITH_CONVOLUTIONS,
+        ),
+        ("x86-64", "", DENSE),
     ],
 )
-def test_code_for_another_processor_passes_the_numerical_tests(name, features):
+def test_code_for_another_processor_passes_the_numerical_tests(name, features, tests):
     env = os.environ | {"NUMBA_CPU_NAME": name, "NUMBA_CPU_FEATURES": features}
-    command = [sys.executable, "-m", "pytest", "-qx", "tests/test_training.py"]
+    files = [f"tests/test_{part}.py" for part in ("training", "table_layers", "convolution")]
+    command = [sys.executable, "-m", "pytest", "-qx", "--noconftest", *files, "-k", tests]
     done = subprocess.run(command, env=env, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout

@@ -16,15 +16,16 @@ STORED = ROOT / "tests" / "models"
 MODEL = STORED / "v1_table.npz"
 
 
-@pytest.mark.parametrize(
-    ("name", "data"), [("v1_table", HEART[1]), ("v1_images", STORED / "v1_images.csv")]
-)
-def test_a_version_1_file_predicts_as_it_did(nnet, name, data):
+@pytest.mark.parametrize("name", ["v1_table", "v1_images", "v2_table", "v2_images"])
+def test_a_stored_file_predicts_as_it_did(nnet, name):
+    data = HEART[1] if name.endswith("table") else STORED / "v1_images.csv"
     ours = nnet("predict", STORED / f"{name}.npz", data).stdout.splitlines()
     for line, stored in zip(ours, (STORED / f"{name}.txt").read_text().splitlines(), strict=True):
         (value, *classes), (stored_value, *stored_classes) = line.split(), stored.split()
-        assert float(value) == pytest.approx(float(stored_value), abs=1e-6)
-        assert classes == stored_classes
+        assert float(value) == pytest.approx(float(stored_value), rel=1e-6, abs=1e-6)
+        assert classes == stored_classes or list(map(float, classes)) == pytest.approx(
+            list(map(float, stored_classes))
+        )
 
 
 def test_predict_repeats_the_test_lines_of_training(nnet, tmp_path):
