@@ -195,7 +195,7 @@ def test_a_killed_study_resumes_and_saves_the_model_that_made_its_predictions(
 
     answers = load_model(out / "hw5.npz").predict(folder / "TestDigitX.csv")
     for name in "TestDigitX", "TestDigitX2":
-        assert (out / f"{name}.predictions.csv").read_text().split() == list(answers)
+        assert (out / f"{name}.predictions.csv").read_text().split() == list(map(str, answers))
     error = np.mean(answers.astype(int) != np.loadtxt(folder / "TestDigitY.csv"))
     text = pdf_text(out / "hw5.pdf")
     assert error < 0.4 and f"included. Its test error is {error:.2%}" in text
