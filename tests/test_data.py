@@ -31,7 +31,9 @@ MNIST_MD5 = {
 def test_tables(name, classes, train_counts, test_counts, inputs):
     train = read_table(FOLDER / f"{name}_train.arff")
     test = read_test_table(FOLDER / f"{name}_test.arff", train.schema)
-    assert test.schema == train.schema
+    assert [(one.name, one.categories) for one in test.schema.attributes] == [
+        (one.name, one.categories) for one in train.schema.attributes
+    ]
     assert train.schema.classes == classes
     assert np.bincount(train.target.values).tolist() == train_counts
     assert np.bincount(test.target.values).tolist() == test_counts
