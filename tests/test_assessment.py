@@ -345,3 +345,11 @@ def test_whether_more_rows_would_help(after, outlook, gain):
 
 def test_a_curve_with_one_point_or_no_error_says_nothing():
     assert judge_growth([10], [[1, 2]]) is judge_growth([5, 10], [[0, 0], [0, 0]]) is None
+
+
+@pytest.mark.parametrize(("rows", "scarce"), [(10, True), (29, True), (30, False)])
+def test_figures_are_rough_with_few_rows_of_the_class_that_matters_or_in_all(rows, scarce):
+    pair, three = np.repeat([0, 1], [100, rows]), np.arange(rows) % 3
+    assert assess(sure(pair), pair, NO_YES, pair).scarce is scarce
+    assert assess(sure(three, 3), three, "abc", three).scarce is scarce
+    assert assess_values(np.zeros((rows, 1)), np.arange(rows) / 2).scarce is scarce
