@@ -109,8 +109,6 @@ def test_a_mean_auc_of_groups(random, count, size):
     "compare",
     [
         statistics.compare_rmse,
-        statistics.compare_mae,
-        statistics.compare_r2,
         lambda y, first, second, groups: statistics.compare_auc(y > 0, first, second, groups),
         lambda y, first, second, groups: statistics.compare_errors(first > y, second > y, groups),
         lambda y, first, _, groups: statistics.compare_parts(first > y, groups % 5 < 3, groups),

@@ -129,17 +129,19 @@ def test_mean_auc_matches_scikit_learn_and_is_the_auc_of_two_classes(ranked):
 @pytest.mark.parametrize("unit", [1, 1e-200, 1e200])
 def test_regression_scores_match_scikit_learn_at_any_magnitude(unit):
     actual, near, far = np.cumsum(np.random.default_rng(3).normal(size=(3, 200)), axis=0)
-    for ours, compare, theirs, scale in [
-        (statistics.rmse, statistics.compare_rmse, metrics.root_mean_squared_error, unit),
-        (statistics.mae, statistics.compare_mae, metrics.mean_absolute_error, unit),
-        (statistics.r2, statistics.compare_r2, metrics.r2_score, 1),
+    for ours, theirs, scale in [
+        (statistics.rmse, metrics.root_mean_squared_error, unit),
+        (statistics.mae, metrics.mean_absolute_error, unit),
+        (statistics.r2, metrics.r2_score, 1),
     ]:
         score = ours(actual * unit, near * unit)
-        gap = compare(actual * unit, near * unit, far * unit)
         assert score.value / scale == pytest.approx(theirs(actual, near))
-        assert gap.value / scale == pytest.approx(theirs(actual, near) - theirs(actual, far))
-        assert score.low < score.value < score.high and gap.low < gap.value < gap.high
-        assert statistics.judge([gap])[0].verdict == "better"
+        assert score.low < score.value < score.high
+    gap = statistics.compare_rmse(actual * unit, near * unit, far * unit)
+    first, second = (metrics.root_mean_squared_error(actual, one) for one in (near, far))
+    assert gap.value / unit == pytest.approx(first - second)
+    assert gap.low < gap.value < gap.high
+    assert statistics.judge([gap])[0].verdict == "better"
 
 
 def test_the_mean_of_even_values_has_students_interval():
@@ -157,7 +159,7 @@ def test_copies_of_rows_add_no_evidence_when_they_are_grouped(ranked):
         (statistics.r2, first, second),
         (statistics.auc, positive, first),
         (statistics.compare_auc, positive, first, second),
-        (statistics.compare_mae, positive, first, second),
+        (statistics.compare_rmse, positive, first, second),
         (statistics.compare_parts, first, positive),
     ]:
         for names in np.arange(60) * 2, np.arange(60) * -1000:
@@ -185,8 +187,7 @@ def test_one_group_or_none_gives_no_interval_and_no_verdict(rows, groups):
     values = np.arange(rows) + 1.0
     for score in statistics.rmse, statistics.mae, statistics.r2:
         assert math.isnan(score(values, -values, groups).low)
-    for compare in statistics.compare_rmse, statistics.compare_mae, statistics.compare_r2:
-        assert compare(values, values, -values, groups).p == 1
+    assert statistics.compare_rmse(values, values, -values, groups).p == 1
     assert statistics.compare_errors(values > 0, values < 0, groups).p == 1
     assert statistics.compare_auc(values > 2, values, -values, groups).p == 1
     assert statistics.compare_parts(values, values > 2, groups).p == 1

@@ -9,7 +9,7 @@ from .estimates import ALPHA, Difference, Estimate, spread
 from .means import compare_means, compare_parts, compare_seeds, mean, mean_loss
 from .proportions import Disagreement, compare_errors, mcnemar, proportion, wilson
 from .ranking import Roc, auc, compare_auc, compare_mean_auc, mean_auc, roc
-from .regression import compare_mae, compare_r2, compare_rmse, mae, r2, rmse
+from .regression import compare_rmse, mae, r2, rmse
 from .verdicts import Finding, Verdict, holm, judge, over_seeds
 
 __all__ = [
@@ -23,11 +23,9 @@ __all__ = [
     "auc",
     "compare_auc",
     "compare_errors",
-    "compare_mae",
     "compare_mean_auc",
     "compare_means",
     "compare_parts",
-    "compare_r2",
     "compare_rmse",
     "compare_seeds",
     "holm",

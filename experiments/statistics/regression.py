@@ -38,23 +38,6 @@ def compare_rmse(
     return replace(gap, value=gap.value * scale, low=gap.low * scale, high=gap.high * scale)
 
 
-def compare_mae(
-    actual: ArrayLike, first: ArrayLike, second: ArrayLike, groups: ArrayLike | None = None
-) -> Difference:
-    ours, theirs = (np.abs(np.subtract(one, actual, dtype=float)) for one in (first, second))
-    return compare_means(ours, theirs, groups)
-
-
-def compare_r2(
-    actual: ArrayLike, first: ArrayLike, second: ArrayLike, groups: ArrayLike | None = None
-) -> Difference:
-    """The p-value is that of `compare_rmse`, since the two gaps always have opposite signs."""
-    _, (ours, theirs, deviations) = _misses(actual, first, second, _centre(actual))
-    gap = ratio(theirs**2 - ours**2, deviations**2, groups).interval()
-    p = 1.0 if math.isnan(gap.value) else compare_means(ours**2, theirs**2, groups).p
-    return Difference(gap.value, gap.low, gap.high, p, higher_is_better=True)
-
-
 def _centre(actual: ArrayLike) -> float:
     """The mean, and exactly the value of rows that all have one value."""
     values = np.asarray(actual, dtype=float)
