@@ -353,3 +353,9 @@ def test_figures_are_rough_with_few_rows_of_the_class_that_matters_or_in_all(row
     assert assess(sure(pair), pair, NO_YES, pair).scarce is scarce
     assert assess(sure(three, 3), three, "abc", three).scarce is scarce
     assert assess_values(np.zeros((rows, 1)), np.arange(rows) / 2).scarce is scarce
+
+
+def test_a_lead_in_auc_is_measured_against_what_is_left_to_gain():
+    rival = np.where(np.arange(10)[:, None] == 2, [0.85, 0.15], CHANCES)
+    advice = assess(CHANCES, LABELS, NO_YES, LABELS, {"rival": rival}).advice
+    assert (advice.measure, advice.standing) == ("auc", "ahead")
