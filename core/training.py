@@ -113,9 +113,9 @@ class Descent:
         self.recipe, self.random = recipe, np.random.RandomState(recipe.seed)
         sample = sample_of(data, rows) if recipe.ramps or recipe.scaling != "none" else None
         self.network = Network.random(architecture, recipe.init, inputs.dtype, self.random, sample)
-        self.order = rows.astype(np.int64)
+        self.order = rows.astype(np.int64, copy=False)
         if recipe.shuffle == "once":
-            self.random.shuffle(self.order)
+            self.order = self.random.permutation(self.order)
 
         work, batch_size = architecture.multiplications, min(recipe.batch_size, len(rows))
         grain = choose_grain(architecture.layers, batch_size)

@@ -11,6 +11,7 @@ from .linalg.simd import (
     LANES,
     Line,
     Pointer,
+    first_lane,
     gather,
     inlined,
     kernel,
@@ -58,6 +59,8 @@ def score(objective: Objective, scale: float, step: Step) -> None:
     if objective.loss == Loss.SOFTMAX:
         for example in range(step.first, step.last):
             _score_softmax(objective, example, scale)
+    elif step.last - step.first == 1:  # On-line training gets code with no loops.
+        _score_lone_units(objective, step.first, 1, scale, step)
     else:
         for start in range(step.first, step.last, LANES):
             _score_lone_units(objective, start, min(LANES, step.last - start), scale, step)
@@ -116,7 +119,7 @@ def _score_lone_units(
     objective: Objective, start: int, count: int, scale: float, step: Step
 ) -> None:
     """Networks with one output unit are scored a line of examples at a time."""
-    z, targets = _column(objective.outputs, start, count), load(objective.targets + start)
+    z, targets = _column(objective.outputs, start, count), _line(objective.targets + start, count)
     answers, extras = _lone_answers(objective.loss, z)
     if objective.loss == Loss.SIGMOID:
         against = where(targets > 0, z * -1, z)
@@ -127,12 +130,13 @@ def _score_lone_units(
     else:
         margins = answers - targets * z
     lines = step.scratch.turned
-    store(lines, (answers - targets) * (load(objective.weights + start) * scale))
+    deltas = (answers - targets) * (_line(objective.weights + start, count) * scale)
+    store(lines, deltas)
     store(lines + LANES, margins)
     store(lines + 2 * LANES, extras)
     for lane in range(count):
         example = start + lane
-        row(objective.deltas, example)[0] = lines[lane]
+        row(objective.deltas, example)[0] = lines[lane] if count > 1 else first_lane(deltas)
         right = (row(objective.outputs, example)[0] > 0) == (objective.targets[example] > 0)
         right &= objective.loss == Loss.SIGMOID
         _record(objective, example, lines[LANES + lane], 1.0 + lines[2 * LANES + lane], right)
@@ -147,6 +151,12 @@ def _lone_answers(loss: int, z: Line) -> tuple[Line, Line]:
     if loss == Loss.SQUARED:
         return z, splat(0)
     return exp(where(z > LARGEST_LOG, LARGEST_LOG, z)), splat(0)
+
+
+@inlined
+def _line(values: Pointer, count: int) -> Line:
+    """Loading a whole line would wait for the one value that was just stored in it."""
+    return splat(values[0]) if count == 1 else load(values)
 
 
 @inlined
