@@ -76,7 +76,7 @@ def test_many_classes_agree_with_scikit_learn_and_only_the_hardest_are_drawn():
     scores = np.exp(random.normal(size=(400, 8)) + np.eye(8)[labels] * [4, 0, 2, 1, 1, 5, 1, 2])
     outputs = scores / scores.sum(axis=1, keepdims=True)
     test, answers = assess(outputs, labels, "abcdefgh", labels), outputs.argmax(axis=1)
-    precision, recall, *_ = metrics.precision_recall_fscore_support(labels, answers)
+    precision, recall, *_ = metrics.precision_recall_fscore_support(labels, answers, average=None)
     assert [one.recall.value for one in test.classes] == pytest.approx(recall)
     assert [one.precision.value for one in test.classes] == pytest.approx(precision)
     area = metrics.roc_auc_score(labels, outputs, multi_class="ovr")

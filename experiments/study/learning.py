@@ -10,7 +10,7 @@ from ..runner import Runner
 from ..runs import Trial
 from ..sweep import Repeats, Sweep
 from .fitting import Fit
-from .folds import HELD_OUT, TRAIN, Fold, FoldScore
+from .folds import HELD_OUT, TRAIN, Fold
 from .portfolio import on_fewer_rows
 
 SHARES = (0.125, 0.25, 0.5)
@@ -46,7 +46,8 @@ def _by_rows(fit: Fit, train: Table, parts: Sequence[Integers], runner: Runner) 
     rows = min(len(fold.rows) for fold in folds)
     # A recipe that holds rows out for itself needs enough of them for both its parts.
     least = MIN_ROWS / (min(recipe.holdout, 1 - recipe.holdout) or 1)
-    counts = [math.ceil(share * rows) for share in SHARES if share * rows >= least]
+    # The search's own runs on all the rows would flatter the last step, since they won.
+    counts = [*(math.ceil(share * rows) for share in SHARES if share * rows >= least), rows]
 
     def trials(count: int) -> list[Trial]:
         suited = on_fewer_rows(recipe, rows, count) if fit.is_committee else recipe
@@ -54,11 +55,10 @@ def _by_rows(fit: Fit, train: Table, parts: Sequence[Integers], runner: Runner) 
         return [replace(one.trial(suited, fit.is_committee), keep_network=False) for one in smaller]
 
     results = Sweep(trials, runner).run(counts, "learning curve")
-    scores: list[Sequence[FoldScore]] = [[*map(Fold.score, folds, one.runs)] for one in results]
-    scores.append(fit.chosen.folds)
+    scores = [[*map(Fold.score, folds, one.runs)] for one in results]
     return LearningCurve(
-        [*counts, rows],
-        [_training_errors(one) for one in (*results, fit.chosen.repeats)],
+        counts,
+        [_training_errors(one) for one in results],
         [[score.error for score in step] for step in scores],
         [[score.brier for score in step] for step in scores],
     )
