@@ -1,5 +1,6 @@
 """The `nnet` command: picks a subcommand, and turns every expected failure into one line."""
 
+import gc
 import importlib
 import io
 import logging
@@ -32,10 +33,13 @@ def main() -> int:
     arguments = sys.argv[1:]
     name = arguments.pop(0) if arguments and arguments[0] in COMMANDS else "train"
     try:
+        gc.disable()  # Imports make no garbage, and looking for it slows a short run.
         from .arguments import as_flag  # This loads NumPy, so it waits for the setting above.
 
         # Only the chosen command's libraries are imported.
         command = importlib.import_module(f"{__package__}.{name}")
+        gc.freeze()
+        gc.enable()
         with spelling_options(as_flag):
             command.run(arguments)
         sys.stdout.flush()
