@@ -58,8 +58,8 @@ def train(
     _check(data)
     rows, stopper = np.arange(len(data)) if rows is None else rows, None
     if recipe.holdout:
-        kept, held = split_holdout(data.take(rows), recipe)
-        rows, stopper = rows[kept], _Stopper(data.take(rows[held]), threads)
+        kept, held = split_holdout(data, recipe, rows)
+        rows, stopper = kept, _Stopper(data.take(held), threads)
     descent = Descent(recipe, data, rows, threads, halt)
     pauses = iter(sorted({*checkpoints, recipe.epochs}))
     pause = 0
@@ -80,14 +80,17 @@ def train(
             return
 
 
-def split_holdout(data: Dataset, recipe: Recipe) -> tuple[Integers, Integers]:
-    """The rows that `recipe` trains on, and those that it holds out."""
-    kept, held = hold_out(task_of(data).strata(data.labels), recipe.holdout, recipe.seed)
+def split_holdout(
+    data: Dataset, recipe: Recipe, rows: Integers | None = None
+) -> tuple[Integers, Integers]:
+    """Of all the rows, or of `rows`: those that `recipe` trains on, and those that it holds out."""
+    rows = np.arange(len(data)) if rows is None else rows
+    kept, held = hold_out(task_of(data).strata(data.labels[rows]), recipe.holdout, recipe.seed)
     if not (len(kept) and len(held)):
         left_empty = "hold out" if len(kept) else "train on"
         share = option("holdout", format_setting(recipe.holdout))
-        raise NnetError(f"{share} of {len(data)} rows leaves none to {left_empty}")
-    return kept, held
+        raise NnetError(f"{share} of {len(rows)} rows leaves none to {left_empty}")
+    return rows[kept], rows[held]
 
 
 def method_of(recipe: Recipe, architecture: Architecture) -> Method:

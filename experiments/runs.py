@@ -154,10 +154,6 @@ class _Record:
             self.errors[name].append(task.error(scores[name], data.labels))
         loss = mean_squared_error(scores[chooser], scored[chooser]) if chooser else 0.0
         if loss <= self.least:
-            self.network, self.scores, self.chosen, self.least = (
-                network,
-                scores,
-                len(self.epochs),
-                loss,
-            )
+            self.network, self.scores = network, scores
+            self.chosen, self.least = len(self.epochs), loss
         self.epochs.append(epoch)

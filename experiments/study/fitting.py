@@ -101,10 +101,8 @@ def _best_network(
         recipe = space.recipe(candidate.point)
         [run] = runner.run([Trial(recipe, data, {}, keep_network=True)], "final network")
         if run.network:
-            found, held_out = (
-                found.with_shares({candidate: 1}),
-                held_out_outputs(candidate.repeats.runs, folds),
-            )
+            found = found.with_shares({candidate: 1})
+            held_out = held_out_outputs(candidate.repeats.runs, folds)
             model = Model(run.network, recipe, data.classes, encoder)
             return Fit(model, encoder, found.candidates[place], found, held_out, is_committee=False)
     raise NnetError(f"no recipe could be trained on all the training rows: {run.failure}")
